@@ -1,0 +1,2 @@
+public_includes = include_directories('.')
+install_headers('spv_legalize.h')

@@ -1,0 +1,122 @@
+/* Lengauer and Tarjan's simple algorithm, without recursion. Vertices are depth-first numbers,
+ * from 1 at the root. */
+#include "analysis/dominance.h"
+
+typedef struct Vertex {
+    uint32_t block, parent, semi, dominator;
+    uint32_t ancestor, best; /* the forest, and the least semidominator on the way up it */
+    uint32_t bucket, next_in_bucket;
+} Vertex;
+
+typedef struct Search {
+    Module *m;
+    const Cfg *cfg;
+    Direction direction;
+    Vertex *vertices;
+    uint32_t count;
+    uint32_t *numbers; /* by block */
+    Numbers path;
+} Search;
+
+static bool follows_root(const Search *s, uint32_t block)
+{
+    return s->direction == FORWARDS ? block == 0 : is_return(s->cfg->items[block].terminator);
+}
+
+static void number_depth_first(Search *s)
+{
+    typedef struct {
+        uint32_t block, parent;
+    } Step;
+    VECTOR(Step) stack = {0};
+    s->vertices[++s->count] = (Vertex){.block = s->cfg->count, .semi = 1, .best = 1};
+    for (uint32_t block = 0; block < s->cfg->count; block++) {
+        if (follows_root(s, block))
+            PUSH(&s->m->scratch, stack, (Step){block, 1});
+    }
+    while (stack.count) {
+        Step step = POP(stack);
+        if (s->numbers[step.block])
+            continue;
+        uint32_t v = s->numbers[step.block] = ++s->count;
+        s->vertices[v] = (Vertex){.block = step.block, .parent = step.parent, .semi = v, .best = v};
+        BlockList list = neighbours(s->cfg, step.block, s->direction);
+        FOR_EACH (uint32_t, next, list)
+            PUSH(&s->m->scratch, stack, (Step){*next, v});
+    }
+}
+
+static uint32_t least_on_path(Search *s, uint32_t v)
+{
+    Vertex *all = s->vertices;
+    for (uint32_t at = v; all[all[at].ancestor].ancestor; at = all[at].ancestor)
+        PUSH(&s->m->scratch, s->path, at);
+    while (s->path.count) {
+        Vertex *below = &all[POP(s->path)], *above = &all[below->ancestor];
+        if (all[above->best].semi < all[below->best].semi)
+            below->best = above->best;
+        below->ancestor = above->ancestor;
+    }
+    return all[v].best;
+}
+
+static void find_dominators(Search *s)
+{
+    Vertex *all = s->vertices;
+    for (uint32_t v = s->count; v > 1; v--) {
+        Vertex *vertex = &all[v], *parent = &all[vertex->parent];
+        BlockList list = neighbours(s->cfg, vertex->block, s->direction == FORWARDS ? BACKWARDS : FORWARDS);
+        if (follows_root(s, vertex->block))
+            vertex->semi = 1;
+        FOR_EACH (uint32_t, from, list) {
+            if (s->numbers[*from]) {
+                uint32_t semi = all[least_on_path(s, s->numbers[*from])].semi;
+                vertex->semi = MIN(vertex->semi, semi);
+            }
+        }
+        vertex->next_in_bucket = all[vertex->semi].bucket;
+        all[vertex->semi].bucket = v;
+        vertex->ancestor = vertex->parent;
+        for (uint32_t w = parent->bucket; w; w = all[w].next_in_bucket) {
+            uint32_t least = least_on_path(s, w);
+            all[w].dominator = all[least].semi < all[w].semi ? least : vertex->parent;
+        }
+        parent->bucket = 0;
+    }
+    for (uint32_t v = 2; v <= s->count; v++) {
+        if (all[v].dominator != all[v].semi)
+            all[v].dominator = all[all[v].dominator].dominator;
+    }
+}
+
+DominatorTree build_dominator_tree(Module *m, const Cfg *cfg, Direction direction)
+{
+    uint32_t root = cfg->count;
+    Search s = {.m = m, .cfg = cfg, .direction = direction};
+    s.vertices = NEW(&m->scratch, Vertex, root + 2);
+    s.numbers = NEW(&m->scratch, uint32_t, root);
+    number_depth_first(&s);
+    find_dominators(&s);
+
+    uint32_t *tables = NEW(&m->scratch, uint32_t, 4 * (root + 1));
+    DominatorTree tree = {tables, tables + root + 1, tables + (size_t)2 * (root + 1)};
+    uint32_t *next_free = tree.size + root + 1;
+    for (uint32_t block = 0; block <= root; block++)
+        tree.parent[block] = root;
+
+    /* A dominator has a lower number than what it dominates. */
+    for (uint32_t v = s.count; v > 1; v--) {
+        uint32_t block = s.vertices[v].block;
+        tree.parent[block] = s.vertices[s.vertices[v].dominator].block;
+        tree.size[tree.parent[block]] += ++tree.size[block];
+    }
+    tree.size[root]++;
+    next_free[root] = 1;
+    for (uint32_t v = 2; v <= s.count; v++) {
+        uint32_t block = s.vertices[v].block;
+        tree.enter[block] = next_free[tree.parent[block]];
+        next_free[tree.parent[block]] += tree.size[block];
+        next_free[block] = tree.enter[block] + 1;
+    }
+    return tree;
+}

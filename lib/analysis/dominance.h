@@ -1,0 +1,26 @@
+/* Dominator and post-dominator trees. */
+#ifndef SPVL_DOMINANCE_H
+#define SPVL_DOMINANCE_H
+
+#include "analysis/cfg.h"
+
+/* The root is one more node, numbered `cfg->count`. Going forwards it leads to the entry; going
+ * backwards it stands for having returned. */
+typedef struct DominatorTree {
+    uint32_t *parent;       /* the root for a block that the root does not reach */
+    uint32_t *enter, *size; /* a subtree is a range of these numbers; size 0 if not reached */
+} DominatorTree;
+
+DominatorTree build_dominator_tree(Module *m, const Cfg *cfg, Direction direction);
+
+static inline bool dominates(const DominatorTree *tree, uint32_t above, uint32_t below)
+{
+    return tree->size[below] && tree->enter[below] - tree->enter[above] < tree->size[above];
+}
+
+static inline bool is_return(const Inst *inst)
+{
+    return op(inst) == SpvOpReturn || op(inst) == SpvOpReturnValue;
+}
+
+#endif

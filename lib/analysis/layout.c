@@ -1,0 +1,123 @@
+#include "analysis/layout.h"
+#include "analysis/symbols.h"
+#include "ir/types.h"
+
+#define MAX_SIZE (UINT64_C(1) << 60)
+
+enum { SATURATED = 1 << 20 };
+
+typedef struct Layouts {
+    IdMap numbers; /* from 1 */
+    VECTOR(Layout) aggregates;
+} Layouts;
+
+static uint32_t saturate(uint64_t count)
+{
+    return (uint32_t)MIN(count, SATURATED);
+}
+
+static uint64_t align_up(uint64_t offset, uint32_t align)
+{
+    return (offset + align - 1) & ~(uint64_t)(align - 1);
+}
+
+static bool is_power_of_two(uint32_t number)
+{
+    return number && !(number & (number - 1));
+}
+
+static Layout leaf_layout(const Module *m, Id type)
+{
+    uint32_t lanes = lane_count(m, type) == 3 ? 4 : lane_count(m, type);
+    uint32_t bytes = (int_width(m, type) | float_width(m, type)) / 8;
+    if (is_pointer(m, type))
+        bytes = m->pointer_width / 8;
+    if (is_bool(m, type) && lanes == 1)
+        bytes = 1;
+    bool is_known = is_power_of_two(bytes) && is_power_of_two(lanes) && bytes <= 8 && lanes <= 16;
+    uint32_t size = is_known ? bytes * lanes : 1;
+    return (Layout){.size = size, .align = size, .is_known = is_known, .leaves = 1, .nodes = 1};
+}
+
+/* Types are declared before their users, so a member's layout is always ready. */
+static Layout ready_layout(const Module *m, Id type)
+{
+    uint32_t number = id_get(&m->cache.layouts->numbers, type);
+    return number ? m->cache.layouts->aggregates.items[number - 1] : leaf_layout(m, type);
+}
+
+static Layout array_layout(const Module *m, Id type)
+{
+    Id element_type = member_type(m, type, 0);
+    Layout array = ready_layout(m, element_type);
+    uint64_t length = member_count(m, type);
+    array.is_known &= length && array.size <= MAX_SIZE / length;
+    array.size = array.is_known ? array.size * length : 0;
+    array.wraps_bytes |= int_width(m, element_type) == 8 && !is_vector(m, element_type);
+    array.leaves = saturate((uint64_t)array.leaves * saturate(length));
+    array.nodes = saturate((uint64_t)array.nodes * saturate(length) + 1);
+    array.depth = saturate(array.depth + 1);
+    array.offsets = NULL;
+    return array;
+}
+
+static Layout struct_layout(Module *m, Id type, bool is_packed)
+{
+    uint64_t count = member_count(m, type);
+    uint64_t *offsets = NEW(&m->version_arena, uint64_t, count);
+    Layout whole = {.align = 1, .is_known = true, .has_packed = is_packed, .nodes = 1, .offsets = offsets};
+    for (uint64_t i = 0; i < count; i++) {
+        Layout member = ready_layout(m, member_type(m, type, i));
+        uint32_t align = is_packed ? 1 : member.align;
+        offsets[i] = align_up(whole.size, align);
+        whole.size = MIN(offsets[i] + member.size, MAX_SIZE);
+        whole.align = MAX(whole.align, align);
+        whole.is_known &= member.is_known && whole.size < MAX_SIZE;
+        whole.has_packed |= member.has_packed;
+        whole.wraps_bytes = count == 1 && member.wraps_bytes;
+        whole.leaves = saturate(whole.leaves + member.leaves);
+        whole.nodes = saturate(whole.nodes + member.nodes);
+        whole.depth = MAX(whole.depth, saturate(member.depth + 1));
+    }
+    whole.size = align_up(whole.size, whole.align);
+    return whole;
+}
+
+static void compute_layouts(Module *m)
+{
+    Layouts *layouts = m->cache.layouts = NEW(&m->version_arena, Layouts, 1);
+    layouts->numbers = id_map(m, &m->version_arena);
+    IdMap packed = {0};
+    if (has_op(m, SpvOpTypeStruct))
+        packed = find_decorated(m, &m->scratch, SpvDecorationCPacked, ANY_VALUE);
+
+    /* Links are numbered in module order, so this merges the two lists. */
+    uint32_t arrays = m->first_link[SpvOpTypeArray], structs = m->first_link[SpvOpTypeStruct];
+    while (arrays || structs) {
+        bool is_array = !structs || (arrays && arrays < structs);
+        Id type = word(follow_link(m, is_array ? &arrays : &structs), 1);
+        Layout layout = is_array ? array_layout(m, type) : struct_layout(m, type, id_get(&packed, type));
+        PUSH(&m->version_arena, layouts->aggregates, layout);
+        id_set(&layouts->numbers, type, layouts->aggregates.count);
+    }
+}
+
+Layout layout_of(Module *m, Id type)
+{
+    if (!is_aggregate(m, type))
+        return leaf_layout(m, type);
+    if (!m->cache.layouts)
+        compute_layouts(m);
+    return ready_layout(m, type);
+}
+
+uint32_t member_alignment(Module *m, Id type, uint32_t index, uint32_t align)
+{
+    Layout layout = layout_of(m, type);
+    if (!layout.is_known)
+        return 1;
+    uint64_t offset = layout.offsets ? layout.offsets[index]
+                                     : layout_of(m, member_type(m, type, 0)).size * index;
+    offset |= align;
+    return (uint32_t)(offset & -offset);
+}

@@ -1,0 +1,172 @@
+#include "analysis/sources.h"
+#include "analysis/calls.h"
+#include "analysis/pointers.h"
+#include "ir/types.h"
+
+enum { NO_MEMORY = FIRST_ID_NODE };
+
+typedef struct Stores {
+    IdLists into; /* by memory node */
+    IdMap has_escaped;
+} Stores;
+
+static bool is_private(uint32_t storage)
+{
+    return storage == SpvStorageClassFunction || storage == SpvStorageClassGeneric;
+}
+
+/* The node for the memory behind a pointer, if the driver can see what that holds. */
+static Node memory_node(Module *m, Id pointer, Node unknown)
+{
+    uint32_t storage = pointer_storage(m, pointer);
+    if (storage == SpvStorageClassInput || storage == SpvStorageClassWorkgroup)
+        return NO_MEMORY;
+    const Inst *origin = def(m, pointer_origin(m, pointer));
+    if (op(origin) == SpvOpVariable) {
+        bool is_visible = origin->arg[0] == SpvStorageClassFunction || arg_count(origin) > 1;
+        return is_visible ? id_node(m, origin->id) : NO_MEMORY;
+    }
+    if (!is_private(real_storage_class(m, pointer)))
+        return NO_MEMORY;
+    bool is_kernel_argument =
+        op(origin) == SpvOpFunctionParameter && is_kernel(m, function_of(m, origin)->begin->id);
+    return is_kernel_argument ? id_node(m, origin->id) : unknown;
+}
+
+static void note_store(Module *m, Id pointer, Node source)
+{
+    if (!is_private(pointer_storage(m, pointer)))
+        return;
+    Node memory = memory_node(m, pointer, STRAY_STORES);
+    if (memory != NO_MEMORY)
+        list_add(&m->cache.stores->into, memory, source);
+}
+
+/* A variable whose address is passed on may be read and written through any unknown pointer. */
+static void note_escape(Module *m, Id value)
+{
+    if (!is_private(pointer_storage(m, value)))
+        return;
+    Stores *stores = m->cache.stores;
+    Node memory = memory_node(m, value, NO_MEMORY);
+    if (memory != NO_MEMORY && !id_get(&stores->has_escaped, memory)) {
+        id_set(&stores->has_escaped, memory, true);
+        list_add(&stores->into, memory, STRAY_STORES);
+        list_add(&stores->into, ANY_PRIVATE_MEMORY, memory);
+    }
+}
+
+static void find_stores(Module *m)
+{
+    static const uint32_t passing_on[] = {SpvOpFunctionCall, SpvOpPhi, SpvOpSelect};
+    Stores *stores = m->cache.stores = NEW(&m->version_arena, Stores, 1);
+    stores->into.heads = stores->has_escaped = id_map(m, &m->version_arena);
+    list_add(&stores->into, ANY_PRIVATE_MEMORY, STRAY_STORES);
+
+    FOR_EACH_OP (store, m, SpvOpStore) {
+        note_store(m, word(store, 1), id_node(m, word(store, 2)));
+        note_escape(m, word(store, 2));
+    }
+    for (uint32_t opcode = SpvOpCopyMemory; opcode <= SpvOpCopyMemorySized; opcode++) {
+        FOR_EACH_OP (copy, m, opcode)
+            note_store(m, word(copy, 1), memory_node(m, word(copy, 2), ANY_PRIVATE_MEMORY));
+    }
+    FOR_EACH_OP (inst, m, SpvOpExtInst) {
+        if (opencl_op(m, inst) == OpenCLstd_Vstoren && arg_count(inst) > 4)
+            note_store(m, inst->arg[4], id_node(m, inst->arg[2]));
+    }
+    for (size_t i = 0; i < COUNT_OF(passing_on); i++) {
+        FOR_EACH_OP (inst, m, passing_on[i]) {
+            bool may_pass_pointers = op(inst) == SpvOpFunctionCall || is_pointer(m, inst->type);
+            for (uint32_t arg = 0; may_pass_pointers && arg < arg_count(inst); arg++)
+                note_escape(m, inst->arg[arg]);
+        }
+    }
+}
+
+static void add_stored(Module *m, Node memory, Numbers *out)
+{
+    if (!m->cache.stores)
+        find_stores(m);
+    FOR_EACH_LISTED (source, &m->cache.stores->into, memory)
+        PUSH(&m->scratch, *out, source);
+}
+
+/* Operands `first`, `first + step`... before `end`. */
+static void add_args(Module *m, const Inst *inst, uint32_t first, uint32_t end, uint32_t step, Numbers *out)
+{
+    for (uint32_t i = first; i < MIN(end, arg_count(inst)); i += step)
+        PUSH(&m->scratch, *out, id_node(m, inst->arg[i]));
+}
+
+static void add_arguments(Module *m, const Inst *parameter, Numbers *out)
+{
+    const Function *function = function_of(m, parameter);
+    uint32_t position = parameter_position(m, parameter) + 1;
+    FOR_EACH_LISTED (call, callers(m), function->begin->id)
+        add_args(m, inst_at(m, call), position, position + 1, 1, out);
+}
+
+static void add_returned(Module *m, const Function *function, Numbers *out)
+{
+    FOR_EACH_INST (inst, function) {
+        if (op(inst) == SpvOpReturnValue)
+            PUSH(&m->scratch, *out, id_node(m, word(inst, 1)));
+    }
+}
+
+void find_sources(Module *m, Node node, Numbers *out)
+{
+    if (node < FIRST_ID_NODE) {
+        add_stored(m, node, out);
+        return;
+    }
+    const Inst *inst = node_inst(m, node);
+    switch (op(inst)) {
+    case SpvOpCopyObject:
+    case SpvOpCopyLogical:
+    case SpvOpCompositeExtract:
+    case SpvOpVectorExtractDynamic:
+    case SpvOpFunctionCall:
+        add_args(m, inst, 0, 1, 1, out);
+        break;
+    case SpvOpCompositeInsert:
+    case SpvOpVectorInsertDynamic:
+    case SpvOpVectorShuffle:
+        add_args(m, inst, 0, 2, 1, out);
+        break;
+    case SpvOpCompositeConstruct:
+    case SpvOpConstantComposite:
+    case SpvOpSpecConstantComposite:
+        add_args(m, inst, 0, UINT32_MAX, 1, out);
+        break;
+    case SpvOpSelect:
+        add_args(m, inst, 1, 3, 1, out);
+        break;
+    case SpvOpPhi:
+        add_args(m, inst, 0, UINT32_MAX, 2, out);
+        break;
+    case SpvOpLoad:
+        if (!is_volatile_load(inst))
+            PUSH(&m->scratch, *out, memory_node(m, inst->arg[0], ANY_PRIVATE_MEMORY));
+        break;
+    case SpvOpExtInst:
+        if (opencl_op(m, inst) == OpenCLstd_Vloadn && arg_count(inst) > 3)
+            PUSH(&m->scratch, *out, memory_node(m, inst->arg[3], ANY_PRIVATE_MEMORY));
+        break;
+    case SpvOpVariable:
+        add_args(m, inst, 1, 2, 1, out);
+        add_stored(m, node, out);
+        break;
+    case SpvOpFunctionParameter:
+        add_arguments(m, inst, out);
+        if (is_pointer(m, inst->type))
+            add_stored(m, node, out);
+        break;
+    case SpvOpFunction:
+        add_returned(m, function_of(m, inst), out);
+        break;
+    default:
+        break;
+    }
+}

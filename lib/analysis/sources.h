@@ -1,0 +1,26 @@
+/* Where a value may come from unchanged, once the driver has inlined calls and promoted private
+ * variables: the edges of the graph that flow.h solves. Lanes and members are not told apart. */
+#ifndef SPVL_SOURCES_H
+#define SPVL_SOURCES_H
+
+#include "ir/module.h"
+
+/* A value is a node. So is a variable, for what it holds, and a function, for what it returns.
+ * Two more nodes stand for private memory reached through pointers of unknown origin. */
+typedef uint32_t Node;
+enum { STRAY_STORES, ANY_PRIVATE_MEMORY, FIRST_ID_NODE };
+
+/* Appends the sources of `node` to `out`, a vector in the scratch arena. */
+void find_sources(Module *m, Node node, Numbers *out);
+
+static inline Node id_node(const Module *m, Id id)
+{
+    return (id < m->bound ? id : 0) + FIRST_ID_NODE;
+}
+
+static inline const Inst *node_inst(const Module *m, Node node)
+{
+    return def(m, node < FIRST_ID_NODE ? 0 : node - FIRST_ID_NODE);
+}
+
+#endif

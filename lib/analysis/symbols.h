@@ -1,0 +1,24 @@
+/* Decorations and names. */
+#ifndef SPVL_SYMBOLS_H
+#define SPVL_SYMBOLS_H
+
+#include "ir/module.h"
+
+enum { ANY_VALUE = -1 };
+
+/* For each id with the decoration, itself or through a group, the offset of that OpDecorate.
+ * `value` picks among decorations that repeat with different operands, such as FuncParamAttr. */
+IdMap find_decorated(Module *m, Arena *arena, SpvDecoration decoration, int64_t value);
+
+/* The first operand of the decoration that `decorated` holds for `id`, or `otherwise`. */
+uint32_t decoration_operand(const Module *m, const IdMap *decorated, Id id, uint32_t otherwise);
+
+typedef enum { LINK_INTERNAL, LINK_EXPORT, LINK_OTHER } Linkage;
+
+/* LinkOnceODR counts as an export: any other definition does the same. */
+Linkage linkage_of(Module *m, Id id);
+
+/* The entry point name, else the linkage name, else the OpName, else "". */
+const char *name_of(Module *m, Id function);
+
+#endif

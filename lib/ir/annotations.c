@@ -1,0 +1,100 @@
+/* Keeps what refers to ids from outside the functions in step with a pass's edits. */
+#include "ir/edits.h"
+
+#include <string.h>
+
+static const uint32_t decorating_opcodes[] = {SpvOpDecorate, SpvOpDecorateId, VENDOR_OPS};
+
+static bool is_decoration(const Inst *inst)
+{
+    return op(inst) == SpvOpDecorate || op(inst) == SpvOpDecorateId ||
+           (op(inst) == SpvOpDecorateString && word_count(inst) > 2);
+}
+
+static void annotate(Module *m, const Inst *annotation, Id target)
+{
+    if (!target)
+        return;
+    uint32_t *copy = insert_at(m, &edits(m)->cursor, op(annotation), word_count(annotation));
+    memcpy(copy, annotation, word_count(annotation) * sizeof *copy);
+    copy[1] = target;
+}
+
+/* Writes at the cursor what becomes of one name or decoration of `id`. */
+static void pass_on(Module *m, const Inst *annotation, Id id)
+{
+    uint32_t entry = id_get(&edits(m)->bequests, id);
+    Bequest bequest = entry & 7;
+    Id heir = entry >> 3;
+    bool is_name = op(annotation) == SpvOpName;
+    bool is_fast_math = !is_name && word(annotation, 2) == SpvDecorationFPFastMathMode;
+
+    if (bequest == COPY_ALL || (bequest == DROP_FAST_MATH && !is_fast_math))
+        annotate(m, annotation, id);
+    if (bequest != MOVE_NAMES || is_name)
+        annotate(m, annotation, heir);
+}
+
+static void edit_direct(Module *m, const Inst *annotation)
+{
+    if (id_get(&edits(m)->bequests, word(annotation, 1))) {
+        cursor_before(m, annotation);
+        pass_on(m, annotation, word(annotation, 1));
+        remove_inst(m, annotation);
+    }
+}
+
+/* An id with a bequest leaves its group, and gets the group's decorations one by one. */
+static void edit_group(Module *m, const Inst *application, const IdLists *group_decorations)
+{
+    Numbers staying = {0};
+    cursor_before(m, application);
+    for (uint32_t i = 2; i < word_count(application); i++) {
+        Id target = word(application, i);
+        if (!id_get(&edits(m)->bequests, target)) {
+            PUSH(&m->scratch, staying, target);
+            continue;
+        }
+        FOR_EACH_LISTED (offset, group_decorations, word(application, 1))
+            pass_on(m, inst_at(m, offset), target);
+    }
+    uint32_t *copy = edit_inst(m, application, 2 + staying.count);
+    for (uint32_t i = 0; i < staying.count; i++)
+        copy[2 + i] = staying.items[i];
+}
+
+static void apply_bequests(Module *m)
+{
+    IdLists group_decorations = {.heads = id_map(m, &m->scratch)};
+    FOR_EACH_OP (name, m, SpvOpName)
+        edit_direct(m, name);
+    for (size_t i = 0; i < COUNT_OF(decorating_opcodes); i++) {
+        FOR_EACH_OP (inst, m, decorating_opcodes[i]) {
+            if (!is_decoration(inst))
+                continue;
+            edit_direct(m, inst);
+            if (has_op(m, SpvOpGroupDecorate) && op(def(m, word(inst, 1))) == SpvOpDecorationGroup)
+                list_add(&group_decorations, word(inst, 1), offset_of(m, inst));
+        }
+    }
+    FOR_EACH_OP (application, m, SpvOpGroupDecorate)
+        edit_group(m, application, &group_decorations);
+}
+
+/* From 1.4 on an entry point lists each global variable that it uses. It may list more. */
+static void extend_interfaces(Module *m, const Numbers *variables)
+{
+    FOR_EACH_OP (entry, m, SpvOpEntryPoint) {
+        uint32_t *copy = edit_inst(m, entry, word_count(entry) + variables->count);
+        memcpy(copy + word_count(entry), variables->items, variables->count * sizeof *copy);
+    }
+}
+
+void edit_annotations(Module *m)
+{
+    Edits *e = edits(m);
+    if (e->bequests.size)
+        apply_bequests(m);
+    if (e->new_variables.count && e->version >= VERSION_1_4)
+        extend_interfaces(m, &e->new_variables);
+}

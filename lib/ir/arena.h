@@ -1,0 +1,34 @@
+/* Memory that is freed all at once. An allocation that cannot be met fails the run. */
+#ifndef SPVL_ARENA_H
+#define SPVL_ARENA_H
+
+#include "ir/failure.h"
+
+typedef struct Arena {
+    Failure *failure;
+    struct Chunk *chunks;
+    char *next;
+    size_t left;
+} Arena;
+
+/* realloc that fails the run, leaving `block` to its owner. */
+void *reallocate(Failure *failure, void *block, size_t size);
+
+void *arena_alloc_chunk(Arena *arena, size_t size);
+void *arena_zeroed(Arena *arena, size_t size);
+char *arena_string(Arena *arena, const char *text, size_t length);
+void arena_clear(Arena *arena);
+
+static inline void *arena_alloc(Arena *arena, size_t size)
+{
+    size = (size + 7) & ~(size_t)7;
+    if (size >= arena->left)
+        return arena_alloc_chunk(arena, size);
+    arena->left -= size;
+    arena->next += size;
+    return arena->next - size;
+}
+
+#define NEW(arena, type, count) ((type *)arena_zeroed((arena), sizeof(type) * (size_t)(count)))
+
+#endif

@@ -1,0 +1,107 @@
+/* Vectors, lists and maps that live in an arena. All start as zeros. */
+#ifndef SPVL_CONTAINERS_H
+#define SPVL_CONTAINERS_H
+
+#include "ir/arena.h"
+
+#include <stdbool.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+
+#define VECTOR(type) \
+    struct { \
+        type *items; /* NOLINT(bugprone-macro-parentheses) */ \
+        uint32_t count, capacity; \
+    }
+
+typedef VECTOR(uint32_t) Numbers;
+
+void *vector_grow(Arena *arena, const void *items, uint32_t *capacity, size_t item_size);
+
+/* Pushing moves the items. The pushed expression must not touch the vector. */
+#define PUSH(arena, vector, ...) \
+    do { \
+        if ((vector).count == (vector).capacity) \
+            (vector).items = \
+                vector_grow(arena, (vector).items, &(vector).capacity, sizeof *(vector).items); \
+        (vector).items[(vector).count++] = (__VA_ARGS__); \
+    } while (0)
+
+#define POP(vector) ((vector).items[--(vector).count])
+
+#define FOR_EACH(type, item, vector) \
+    for (type *item = (vector).items, /* NOLINT(bugprone-macro-parentheses) */ \
+             *item##_end = (vector).count ? (item) + (vector).count : (item); \
+         (item) != item##_end; (item)++)
+
+/* A flat table from ids to numbers, 0 where unset. It costs nothing until the first write. */
+typedef struct IdMap {
+    Arena *arena;
+    uint32_t *values;
+    uint32_t size, expected_size;
+} IdMap;
+
+void id_map_grow(IdMap *map, uint32_t id);
+
+static inline uint32_t id_get(const IdMap *map, uint32_t id)
+{
+    return id < map->size ? map->values[id] : 0;
+}
+
+/* `id` must be one that the module defines or the builder made, never a raw operand. */
+static inline void id_set(IdMap *map, uint32_t id, uint32_t value)
+{
+    if (id >= map->size)
+        id_map_grow(map, id);
+    map->values[id] = value;
+}
+
+/* A list of numbers for each id, newest first. */
+typedef struct ListNode {
+    uint32_t value, next;
+} ListNode;
+
+typedef struct IdLists {
+    IdMap heads;
+    VECTOR(ListNode) nodes;
+} IdLists;
+
+void list_add(IdLists *lists, uint32_t id, uint32_t value);
+
+static inline bool list_next(const IdLists *lists, uint32_t *node, uint32_t *value)
+{
+    if (!*node)
+        return false;
+    *value = lists->nodes.items[*node - 1].value;
+    *node = lists->nodes.items[*node - 1].next;
+    return true;
+}
+
+#define FOR_EACH_LISTED(value, lists, id) \
+    for (uint32_t value, value##_node = id_get(&(lists)->heads, id); \
+         list_next(lists, &value##_node, &(value));)
+
+/* A hash table from any 64-bit key to a number, 0 where unset. */
+typedef struct HashMap {
+    struct HashSlot *slots;
+    uint32_t count, capacity;
+} HashMap;
+
+uint32_t hash_get(const HashMap *map, uint64_t key);
+void hash_set(Arena *arena, HashMap *map, uint64_t key, uint32_t value);
+
+static inline uint64_t pair_key(uint32_t high, uint32_t low)
+{
+    return (uint64_t)high << 32 | low;
+}
+
+/* Each bit of the result depends on most bits of `x`. Distinct inputs stay distinct. */
+static inline uint64_t scramble(uint64_t x)
+{
+    x = (x ^ x >> 32) * UINT64_C(0x9e3779b97f4a7c15);
+    return x ^ x >> 32;
+}
+
+#endif

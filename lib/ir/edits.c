@@ -1,0 +1,168 @@
+#include "ir/edits.h"
+#include "ir/operands.h"
+#include "ir/types.h"
+
+#include <string.h>
+
+/* Output may reach 16 MiB plus 16 times the input. */
+enum { FREE_GROWTH_WORDS = 4 << 20, GROWTH_FACTOR = 16 };
+
+Edits *edits(Module *m)
+{
+    if (!m->cache.edits) {
+        Edits *e = m->cache.edits = NEW(&m->version_arena, Edits, 1);
+        e->version = m->words[VERSION_WORD];
+        e->substitutes = e->bequests = id_map(m, &m->version_arena);
+    }
+    return m->cache.edits;
+}
+
+Id new_id(Module *m)
+{
+    if (m->bound == MAX_ID_BOUND) {
+        fail(m->failure, SPVL_LIMIT, NO_OFFSET, "the rewrite would pass the id bound limit of %d",
+             MAX_ID_BOUND);
+    }
+    if (m->bound == m->def_capacity) {
+        m->def_capacity += m->def_capacity / 2;
+        m->defs = reallocate(m->failure, (void *)m->defs, m->def_capacity * sizeof(const Inst *));
+    }
+    m->defs[m->bound] = NULL;
+    return m->bound++;
+}
+
+void cursor_at(Module *m, uint32_t offset, Rank rank)
+{
+    edits(m)->cursor = (Cursor){.offset = offset, .rank = rank};
+}
+
+/* Nothing may come between a merge instruction and its branch. */
+static uint32_t offset_with_merge(Module *m, const Inst *branch)
+{
+    HashMap *merges = &edits(m)->merges;
+    if (!merges->count) {
+        for (uint32_t opcode = SpvOpLoopMerge; opcode <= SpvOpSelectionMerge; opcode++) {
+            FOR_EACH_OP (merge, m, opcode)
+                hash_set(&m->version_arena, merges, offset_of(m, next_inst(merge)), offset_of(m, merge));
+        }
+    }
+    uint32_t merge = hash_get(merges, offset_of(m, branch));
+    return merge ? merge : offset_of(m, branch);
+}
+
+void cursor_before(Module *m, const Inst *inst)
+{
+    bool is_branch = op(inst) >= SpvOpBranch && op(inst) <= SpvOpSwitch;
+    cursor_at(m, is_branch ? offset_with_merge(m, inst) : offset_of(m, inst), RANK_BEFORE);
+}
+
+void cursor_after(Module *m, const Inst *inst)
+{
+    cursor_at(m, offset_of(m, next_inst(inst)), RANK_AFTER_PREVIOUS);
+}
+
+void cursor_at_prologue(Module *m, const Function *function)
+{
+    HashMap *ends = &edits(m)->prologue_ends;
+    if (!hash_get(ends, function->begin->id)) {
+        const Inst *last = entry_label(function);
+        if (!last)
+            malformed(m, function->begin, "has instructions but no block");
+        for (const Inst *inst = next_inst(last); op(inst) == SpvOpVariable || is_remark(m, inst);
+             inst = next_inst(inst)) {
+            if (op(inst) == SpvOpVariable)
+                last = inst;
+        }
+        hash_set(&m->version_arena, ends, function->begin->id, offset_of(m, next_inst(last)));
+    }
+    cursor_at(m, hash_get(ends, function->begin->id), RANK_AFTER_PREVIOUS);
+}
+
+static Splice *new_splice(Module *m, uint32_t offset, Rank rank)
+{
+    Splice *splice = arena_alloc(&m->version_arena, sizeof *splice);
+    *splice = (Splice){.offset = offset, .rank = rank};
+    Edits *e = edits(m);
+    PUSH(&m->version_arena, e->splices, splice);
+    return splice;
+}
+
+static void check_growth(Module *m, uint32_t opcode, uint32_t length)
+{
+    if (length > MAX_INST_WORDS) {
+        fail(m->failure, SPVL_LIMIT, NO_OFFSET, "the rewrite would make an %s of over %d words",
+             opcode_info(opcode)->name, MAX_INST_WORDS);
+    }
+    uint64_t size = m->size + (edits(m)->added_words += length);
+    if (size > MIN(FREE_GROWTH_WORDS + (uint64_t)m->input_size * GROWTH_FACTOR, MAX_MODULE_WORDS)) {
+        fail(m->failure, SPVL_LIMIT, NO_OFFSET,
+             "the rewrite would pass the growth limit: %d MiB plus %d times the input, %d MiB at most",
+             FREE_GROWTH_WORDS >> 18, GROWTH_FACTOR, MAX_MODULE_WORDS >> 18);
+    }
+}
+
+uint32_t *insert_at(Module *m, Cursor *cursor, uint32_t opcode, uint32_t length)
+{
+    check_growth(m, opcode, length);
+    if (!cursor->splice)
+        cursor->splice = new_splice(m, cursor->offset, cursor->rank);
+
+    Splice *splice = cursor->splice;
+    Pending *pending = arena_alloc(&m->version_arena, sizeof *pending + length * sizeof(uint32_t));
+    pending->next = NULL;
+    pending->words[0] = length << SpvWordCountShift | opcode;
+    *(splice->last ? &splice->last->next : &splice->first) = pending;
+    splice->last = pending;
+    cursor->newest = NULL;
+    return pending->words;
+}
+
+void define(Module *m, Id id, const uint32_t *words)
+{
+    if (id >= m->words[BOUND_WORD])
+        m->defs[id] = (const Inst *)words;
+}
+
+static Splice *new_removal(Module *m, const Inst *inst)
+{
+    Splice *splice = new_splice(m, offset_of(m, inst), RANK_REPLACEMENT);
+    splice->removed_words = word_count(inst);
+    return splice;
+}
+
+void remove_inst(Module *m, const Inst *inst)
+{
+    new_removal(m, inst);
+}
+
+uint32_t *edit_inst(Module *m, const Inst *inst, uint32_t length)
+{
+    Cursor in_place = {.splice = new_removal(m, inst)};
+    uint32_t *copy = insert_at(m, &in_place, op(inst), length);
+    memcpy(copy + 1, words_of(inst) + 1, (MIN(length, word_count(inst)) - 1) * sizeof *copy);
+    return copy;
+}
+
+void replace_inst(Module *m, const Inst *inst, Id value)
+{
+    Edits *e = edits(m);
+    remove_inst(m, inst);
+    if (e->cursor.newest && e->cursor.newest->id == value) {
+        /* The usual case: the expansion ends in the old id, and no use has to change. */
+        e->cursor.newest->id = inst->id;
+        e->cursor.newest = NULL;
+        m->bound -= value == m->bound - 1;
+    } else if (has_unreadable_mention(m, inst->id)) {
+        /* A last resort, since drivers compile OpCopyObject to a stack allocation. */
+        uint32_t *copy = insert_at(m, &e->cursor, SpvOpCopyObject, 4);
+        memcpy(copy + 1, (uint32_t[]){inst->type, inst->id, value}, 3 * sizeof *copy);
+    } else {
+        id_set(&e->substitutes, inst->id, value);
+        bequeath(m, inst->id, MOVE_NAMES, value >= m->words[BOUND_WORD] ? value : 0);
+    }
+}
+
+void bequeath(Module *m, Id id, Bequest bequest, Id heir)
+{
+    id_set(&edits(m)->bequests, id, heir << 3 | bequest);
+}

@@ -1,0 +1,76 @@
+/* Changes to a module, recorded now and applied together by commit(). Until then every query
+ * sees the old instructions, and def() also knows the new ones that have new ids. */
+#ifndef SPVL_EDITS_H
+#define SPVL_EDITS_H
+
+#include "ir/module.h"
+
+/* The order of what is inserted in front of one instruction. */
+typedef enum { RANK_VARIABLES, RANK_AFTER_PREVIOUS, RANK_BEFORE, RANK_REPLACEMENT } Rank;
+
+typedef struct Pending {
+    struct Pending *next;
+    uint32_t words[];
+} Pending;
+
+/* New instructions that go in front of the word at `offset`, and perhaps take its place. */
+typedef struct Splice {
+    uint32_t offset, removed_words;
+    Rank rank;
+    Pending *first, *last;
+} Splice;
+
+/* Where the next instruction goes. A plain value, so it can be saved and restored. */
+typedef struct Cursor {
+    uint32_t offset;
+    Rank rank;
+    Splice *splice; /* made on first use */
+    Inst *newest;   /* the last instruction here, if nothing else can know its id yet */
+} Cursor;
+
+/* What becomes of the names and decorations of an id. An heir of 0 drops them. */
+typedef enum { KEEP_ALL, MOVE_ALL, MOVE_NAMES, COPY_ALL, DROP_FAST_MATH } Bequest;
+
+typedef struct Edits {
+    Cursor cursor;
+    VECTOR(Splice *) splices;
+    uint64_t added_words;
+    uint32_t version;
+    IdMap substitutes;
+    IdMap bequests; /* the heir, then 3 bits of Bequest */
+    Numbers new_variables;
+    HashMap prologue_ends; /* by function id */
+    HashMap merges;        /* by the offset of the branch that each belongs to */
+} Edits;
+
+Edits *edits(Module *m);
+Id new_id(Module *m);
+
+void cursor_at(Module *m, uint32_t offset, Rank rank);
+void cursor_before(Module *m, const Inst *inst);
+void cursor_after(Module *m, const Inst *inst);
+/* After the variables of the first block, which comes before every other instruction. */
+void cursor_at_prologue(Module *m, const Function *function);
+
+/* Adds an instruction at a cursor. The caller fills in its words after the first. */
+uint32_t *insert_at(Module *m, Cursor *cursor, uint32_t opcode, uint32_t length);
+/* Lets def() find a finished new instruction. */
+void define(Module *m, Id id, const uint32_t *words);
+
+/* Removes the words alone: whoever calls it defines the result again, or retires it. */
+void remove_inst(Module *m, const Inst *inst);
+/* A copy, `length` words long, that takes the place of `inst`. At most once for each. */
+uint32_t *edit_inst(Module *m, const Inst *inst, uint32_t length);
+
+/* Removes `inst`, whose users get `value`. The cursor must be where `inst` was. */
+void replace_inst(Module *m, const Inst *inst, Id value);
+
+void bequeath(Module *m, Id id, Bequest bequest, Id heir);
+
+/* Writes and indexes the edited module, if there are edits. Every pointer into the old one dies. */
+bool commit(Module *m);
+
+/* Turns the bequests and new variables into edits. For commit(). */
+void edit_annotations(Module *m);
+
+#endif

@@ -1,0 +1,252 @@
+#include "ir/globals.h"
+
+#include <string.h>
+
+enum { MAX_LANES = 64 };
+
+typedef struct Globals {
+    Cursor cursor, decorations;
+    const Inst *end_of_names;
+    HashMap by_content;
+    HashMap variables;                  /* by initializer */
+    bool is_hashed[SpvOpConstantNull + 1]; /* by opcode */
+    uint64_t added_capabilities;
+} Globals;
+
+static Globals *globals(Module *m)
+{
+    if (!m->cache.globals) {
+        m->cache.globals = NEW(&m->version_arena, Globals, 1);
+        uint32_t end = m->functions.count ? offset_of(m, m->functions.items[0].begin) : m->size;
+        m->cache.globals->cursor = (Cursor){.offset = end, .rank = RANK_BEFORE};
+    }
+    return m->cache.globals;
+}
+
+/* An instruction apart from its result id. */
+typedef struct Content {
+    uint32_t opcode;
+    Id type; /* 0 for a type declaration */
+    const uint32_t *operands;
+    uint32_t count;
+} Content;
+
+static Content content_of(const Inst *inst)
+{
+    uint32_t skipped = opcode_info(op(inst))->result_at + 1U;
+    return (Content){op(inst), has_typed_result(inst) ? inst->type : 0, words_of(inst) + skipped,
+                     word_count(inst) - skipped};
+}
+
+static bool same_content(Content a, Content b)
+{
+    return a.opcode == b.opcode && a.type == b.type && a.count == b.count &&
+           (!a.count || !memcmp(a.operands, b.operands, a.count * sizeof *a.operands));
+}
+
+/* The key under which the content is, or would be, in the table. */
+static uint64_t key_of(Module *m, Content content)
+{
+    uint64_t key = pair_key(content.opcode, content.type);
+    for (uint32_t i = 0; i < content.count; i++)
+        key = scramble(key) + content.operands[i];
+    for (Id id; (id = hash_get(&globals(m)->by_content, key)); key = scramble(key + 1)) {
+        if (same_content(content_of(def(m, id)), content))
+            break;
+    }
+    return key;
+}
+
+static Id add_global(Module *m, Content content)
+{
+    uint32_t result_at = opcode_info(content.opcode)->result_at;
+    uint32_t *words = insert_at(m, &globals(m)->cursor, content.opcode, result_at + 1 + content.count);
+    words[1] = content.type;
+    words[result_at] = new_id(m);
+    for (uint32_t i = 0; i < content.count; i++)
+        words[result_at + 1 + i] = content.operands[i];
+    define(m, words[result_at], words);
+    return words[result_at];
+}
+
+static Id intern(Module *m, Content content)
+{
+    Globals *g = globals(m);
+    if (!g->is_hashed[content.opcode]) {
+        g->is_hashed[content.opcode] = true;
+        FOR_EACH_OP (inst, m, content.opcode) {
+            if (offset_of(m, inst) < g->cursor.offset) {
+                hash_set(&m->version_arena, &g->by_content, key_of(m, content_of(inst)),
+                         word(inst, opcode_info(op(inst))->result_at));
+            }
+        }
+    }
+    uint64_t key = key_of(m, content);
+    if (!hash_get(&g->by_content, key))
+        hash_set(&m->version_arena, &g->by_content, key, add_global(m, content));
+    return hash_get(&g->by_content, key);
+}
+
+static void require_capability(Module *m, SpvCapability capability)
+{
+    if (globals(m)->added_capabilities >> capability & 1)
+        return;
+    globals(m)->added_capabilities |= UINT64_C(1) << capability;
+    FOR_EACH_OP (inst, m, SpvOpCapability) {
+        if (word(inst, 1) == capability)
+            return;
+    }
+    Cursor cursor = {.offset = HEADER_WORDS, .rank = RANK_VARIABLES};
+    insert_at(m, &cursor, SpvOpCapability, 2)[1] = capability;
+}
+
+Id void_type(Module *m)
+{
+    return intern(m, (Content){.opcode = SpvOpTypeVoid});
+}
+
+Id bool_type(Module *m)
+{
+    return intern(m, (Content){.opcode = SpvOpTypeBool});
+}
+
+Id int_type(Module *m, uint32_t width)
+{
+    if (width == 8 || width == 16 || width == 64) {
+        require_capability(m, width == 8    ? SpvCapabilityInt8
+                              : width == 16 ? SpvCapabilityInt16
+                                            : SpvCapabilityInt64);
+    }
+    return intern(m, (Content){SpvOpTypeInt, 0, (uint32_t[]){width, 0}, 2});
+}
+
+Id float_type(Module *m, uint32_t width)
+{
+    return intern(m, (Content){SpvOpTypeFloat, 0, &width, 1});
+}
+
+Id pointer_type(Module *m, uint32_t storage, Id pointee_type)
+{
+    return intern(m, (Content){SpvOpTypePointer, 0, (uint32_t[]){storage, pointee_type}, 2});
+}
+
+Id function_type(Module *m, const Id *types, uint32_t count)
+{
+    return intern(m, (Content){SpvOpTypeFunction, 0, types, count});
+}
+
+Id new_struct_type(Module *m, Id only_member)
+{
+    return add_global(m, (Content){SpvOpTypeStruct, 0, &only_member, 1});
+}
+
+Id shaped_like(Module *m, Id shape, Id lane)
+{
+    if (!is_vector(m, shape))
+        return lane;
+    return intern(m, (Content){SpvOpTypeVector, 0, (uint32_t[]){lane, lane_count(m, shape)}, 2});
+}
+
+Id constant(Module *m, Id type, uint64_t bits)
+{
+    Id lane = lane_type(m, type);
+    uint32_t width = int_width(m, lane) | float_width(m, lane);
+    bits &= low_bits(width);
+    uint32_t halves[2] = {(uint32_t)bits, (uint32_t)(bits >> 32)};
+    if (width > 64 || lane_count(m, type) > MAX_LANES) {
+        fail(m->failure, SPVL_LIMIT, NO_OFFSET,
+             "the rewrite needs a constant past the limit of 64 bits and %d lanes", MAX_LANES);
+    }
+    Id scalar = intern(m, (Content){SpvOpConstant, lane, halves, width > 32 ? 2 : 1});
+    if (lane == type)
+        return scalar;
+
+    Id lanes[MAX_LANES];
+    uint32_t count = lane_count(m, type);
+    for (uint32_t i = 0; i < count; i++)
+        lanes[i] = scalar;
+    return intern(m, (Content){SpvOpConstantComposite, type, lanes, count});
+}
+
+Id null_constant(Module *m, Id type)
+{
+    return intern(m, (Content){.opcode = SpvOpConstantNull, .type = type});
+}
+
+Id undef(Module *m, Id type)
+{
+    return intern(m, (Content){.opcode = SpvOpUndef, .type = type});
+}
+
+/* Where the names end, and OpModuleProcessed or the annotations start. */
+static const Inst *end_of_names(Module *m)
+{
+    const Inst **end = &globals(m)->end_of_names;
+    if (!*end) {
+        *end = first_op(m, SpvOpMemoryModel);
+        while (offset_of(m, *end) < m->size &&
+               ((op(*end) <= SpvOpExecutionMode && op(*end) != SpvOpLine) ||
+                op(*end) == SpvOpExecutionModeId))
+            *end = next_inst(*end);
+    }
+    return *end;
+}
+
+static void add_decoration(Module *m, Id id, SpvDecoration decoration)
+{
+    Cursor *cursor = &globals(m)->decorations;
+    if (!cursor->offset) {
+        const Inst *anchor = end_of_names(m);
+        while (offset_of(m, anchor) < m->size && op(anchor) == SpvOpModuleProcessed)
+            anchor = next_inst(anchor);
+        *cursor = (Cursor){.offset = offset_of(m, anchor), .rank = RANK_BEFORE};
+    }
+    uint32_t *words = insert_at(m, cursor, SpvOpDecorate, 3);
+    words[1] = id;
+    words[2] = decoration;
+}
+
+Id constant_variable(Module *m, Id value)
+{
+    HashMap *variables = &globals(m)->variables;
+    if (!hash_get(variables, value)) {
+        Id type = pointer_type(m, SpvStorageClassUniformConstant, type_of(m, value));
+        uint32_t operands[] = {SpvStorageClassUniformConstant, value};
+        Id variable = add_global(m, (Content){SpvOpVariable, type, operands, 2});
+        add_decoration(m, variable, SpvDecorationConstant);
+        hash_set(&m->version_arena, variables, value, variable);
+        Edits *e = edits(m);
+        PUSH(&m->version_arena, e->new_variables, variable);
+    }
+    return hash_get(variables, value);
+}
+
+/* An instruction of an id and a string, in front of `anchor`. */
+static uint32_t *insert_string(Module *m, const Inst *anchor, uint32_t opcode, const char *base,
+                               const char *suffix)
+{
+    size_t base_length = strlen(base), suffix_size = strlen(suffix) + 1;
+    uint32_t length = 2 + (uint32_t)(base_length + suffix_size + 3) / 4;
+    Cursor cursor = {.offset = offset_of(m, anchor), .rank = RANK_AFTER_PREVIOUS};
+    uint32_t *words = insert_at(m, &cursor, opcode, length);
+    words[length - 1] = 0;
+    char *text = memcpy(words + 2, base, base_length);
+    memcpy(text + base_length, suffix, suffix_size);
+    return words;
+}
+
+Id opencl_import(Module *m)
+{
+    if (!is_defined(m, m->opencl_set)) {
+        uint32_t *words =
+            insert_string(m, first_op(m, SpvOpMemoryModel), SpvOpExtInstImport, "OpenCL.std", "");
+        m->opencl_set = words[1] = new_id(m);
+        define(m, m->opencl_set, words);
+    }
+    return m->opencl_set;
+}
+
+void add_name(Module *m, Id id, const char *base, const char *suffix)
+{
+    insert_string(m, end_of_names(m), SpvOpName, base, suffix)[1] = id;
+}

@@ -1,0 +1,35 @@
+/* The types, constants and declarations that a rewrite needs: found if the module has them, and
+ * added, with their capabilities, if not. */
+#ifndef SPVL_GLOBALS_H
+#define SPVL_GLOBALS_H
+
+#include "ir/edits.h"
+#include "ir/types.h"
+
+Id void_type(Module *m);
+Id bool_type(Module *m);
+Id int_type(Module *m, uint32_t width);
+Id float_type(Module *m, uint32_t width);
+Id pointer_type(Module *m, uint32_t storage, Id pointee_type);
+/* `types` holds the return type, then those of the parameters. */
+Id function_type(Module *m, const Id *types, uint32_t count);
+/* Always a new type: two structs of one shape may differ in their decorations. */
+Id new_struct_type(Module *m, Id only_member);
+
+/* `lane`, in a vector as long as `shape` if that is one. */
+Id shaped_like(Module *m, Id shape, Id lane);
+
+/* A number of an integer or float type, in every lane if the type is a vector. */
+Id constant(Module *m, Id type, uint64_t bits);
+Id null_constant(Module *m, Id type);
+Id undef(Module *m, Id type);
+
+/* A UniformConstant variable that holds `value`. */
+Id constant_variable(Module *m, Id value);
+
+Id opencl_import(Module *m);
+
+/* Adds the OpName `base` + `suffix`. */
+void add_name(Module *m, Id id, const char *base, const char *suffix);
+
+#endif

@@ -1,0 +1,63 @@
+/* What SPIRV-Headers says of each opcode and capability. */
+#ifndef SPVL_GRAMMAR_H
+#define SPVL_GRAMMAR_H
+
+#include "prefix.h"
+
+#include "OpenCL.std.h"
+#include "spirv.h"
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Opcodes below this are indexed directly. Extensions use scattered numbers far above. */
+enum { CORE_OPCODES = 448 };
+
+/* From SPV_KHR_untyped_pointers and SPV_KHR_relaxed_extended_instruction, which the oldest
+ * headers that we build against lack. */
+enum {
+    OP_TYPE_UNTYPED_POINTER = 4417,
+    OP_UNTYPED_ACCESS_CHAIN = 4419,
+    OP_UNTYPED_IN_BOUNDS_ACCESS_CHAIN = 4420,
+    OP_UNTYPED_PTR_ACCESS_CHAIN = 4423,
+    OP_UNTYPED_IN_BOUNDS_PTR_ACCESS_CHAIN = 4424,
+    OP_EXT_INST_WITH_FORWARD_REFS = 4433
+};
+
+typedef struct OpInfo {
+    const char *name;
+    /* A letter for each word after the first: i an id, l a literal, m memory operands, ? unknown.
+     * A final * repeats the letter before it. */
+    const char *operands;
+    uint16_t opcode;
+    uint8_t min_words;
+    uint8_t result_at;   /* the word that holds the result id, or 0 */
+    uint8_t leading_ids; /* how many words after the first are ids, up to 4 */
+    bool synchronises;   /* work-items may wait for each other here */
+} OpInfo;
+
+typedef struct CapabilityInfo {
+    const char *name;
+    const char *extension; /* which offers it to older versions, or "" */
+    uint32_t value;
+    bool newer_than_1_4;
+} CapabilityInfo;
+
+extern const OpInfo core_opcodes[CORE_OPCODES];
+const OpInfo *vendor_opcode_info(uint32_t opcode);
+
+static inline const OpInfo *opcode_info(uint32_t opcode)
+{
+    return opcode < CORE_OPCODES ? &core_opcodes[opcode] : vendor_opcode_info(opcode);
+}
+
+static inline bool is_known_opcode(uint32_t opcode)
+{
+    return opcode_info(opcode)->opcode == opcode;
+}
+
+/* Null for a capability newer than our headers. */
+const CapabilityInfo *capability_info(uint32_t capability);
+
+bool opencl_instruction_ends_in_literal(uint32_t instruction);
+
+#endif

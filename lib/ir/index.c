@@ -1,0 +1,160 @@
+/* The one scan that every module pays for: it checks framing, notes where each id is defined and
+ * threads the instructions of each opcode into a list. */
+#include "ir/reader.h"
+
+#include <string.h>
+
+enum { CHECKED_IDS = 4 };
+
+/* The careful checks, for an instruction that the quick ones could not clear. */
+static void check_inst(const Module *m, const Inst *inst)
+{
+    const OpInfo *info = opcode_info(op(inst));
+    uint32_t at = offset_of(m, inst), length = word_count(inst);
+    if (!length)
+        malformed(m, inst, "has a word count of zero");
+    if (length > m->size - at)
+        malformed(m, inst, "runs past the end: the module is truncated");
+    if (length < info->min_words)
+        malformed(m, inst, "has too few operands");
+    for (uint32_t i = 1; i <= info->leading_ids && i < length; i++) {
+        if (word(inst, i) >= m->bound)
+            malformed(m, inst, "has an id that is not below the module's id bound");
+    }
+    if (info->result_at && !word(inst, info->result_at))
+        malformed(m, inst, "defines id 0");
+    if (info->result_at && m->defs[word(inst, info->result_at)])
+        malformed(m, inst, "defines an id that is already defined");
+}
+
+/* Written without branches, as one vector comparison. */
+static bool any_id_out_of_bound(const uint32_t *operands, uint32_t count, uint32_t bound)
+{
+    static const uint32_t masks[2 * CHECKED_IDS] = {~0U, ~0U, ~0U, ~0U};
+    uint32_t out[CHECKED_IDS];
+    for (uint32_t i = 0; i < CHECKED_IDS; i++)
+        out[i] = -(uint32_t)((operands[i] & masks[CHECKED_IDS - count + i]) >= bound);
+    uint64_t halves[2];
+    memcpy(halves, out, sizeof halves);
+    return halves[0] | halves[1];
+}
+
+static void reserve_links(Module *m, uint32_t capacity)
+{
+    m->links = reallocate(m->failure, m->links, capacity * sizeof *m->links);
+    m->link_capacity = capacity;
+}
+
+static void scan(Module *m)
+{
+    const uint32_t *words = m->words;
+    const Inst **defs = m->defs;
+    const uint32_t size = m->size, bound = m->bound;
+    uint32_t last_link[CORE_OPCODES + 1] = {0};
+    uint32_t link = 0;
+
+    for (uint32_t at = HEADER_WORDS, length; at < size; at += length) {
+        const Inst *inst = (const Inst *)(words + at);
+        uint32_t opcode = op(inst);
+        const OpInfo *info = opcode_info(opcode);
+        length = word_count(inst);
+        if (length < info->min_words || at + length + CHECKED_IDS > size ||
+            any_id_out_of_bound(words + at + 1, MIN(info->leading_ids, length - 1), bound))
+            check_inst(m, inst);
+
+        /* An instruction with no result defines id 0, which spares an unpredictable branch. */
+        uint32_t has_result = info->result_at != 0;
+        Id id = words[at + info->result_at] & -has_result;
+        if (has_result & (defs[id] != NULL))
+            check_inst(m, inst);
+        defs[id] = inst;
+
+        if (++link == m->link_capacity)
+            reserve_links(m, link * 2);
+        uint32_t list = MIN(opcode, VENDOR_OPS);
+        m->links[link] = (Link){at, 0};
+        if (last_link[list])
+            m->links[last_link[list]].next = link;
+        else
+            m->first_link[list] = link;
+        last_link[list] = link;
+    }
+    defs[0] = NULL;
+}
+
+/* An opcode newer than our headers may define ids. They are the ones that nothing else defines. */
+static void guess_unknown_results(Module *m)
+{
+    FOR_EACH_OP (inst, m, VENDOR_OPS) {
+        for (uint32_t i = 1; !is_known_opcode(op(inst)) && i < MIN(word_count(inst), 3); i++) {
+            Id id = word(inst, i);
+            if (id && id < m->bound && !m->defs[id]) {
+                m->defs[id] = inst;
+                break;
+            }
+        }
+    }
+}
+
+static void find_functions(Module *m)
+{
+    uint32_t end_link = m->first_link[SpvOpFunctionEnd];
+    const Inst *end = NULL;
+    FOR_EACH_OP (begin, m, SpvOpFunction) {
+        if (end && begin < end)
+            malformed(m, begin, "is inside another function");
+        end = follow_link(m, &end_link);
+        if (!end)
+            malformed(m, begin, "has no OpFunctionEnd: the module is truncated");
+        if (end < begin)
+            malformed(m, end, "ends no function");
+        PUSH(&m->version_arena, m->functions, (Function){begin, end});
+    }
+    if (end_link)
+        malformed(m, follow_link(m, &end_link), "ends no function");
+}
+
+/* A module cut between two instructions is well framed, but misses something that it names. */
+static void check_complete(const Module *m)
+{
+    if (!has_op(m, SpvOpMemoryModel))
+        fail(m->failure, SPVL_MALFORMED, m->size, "no OpMemoryModel: is the module truncated?");
+    FOR_EACH_OP (entry, m, SpvOpEntryPoint) {
+        if (op(def(m, word(entry, 2))) != SpvOpFunction)
+            malformed(m, entry, "names a function that is missing: is the module truncated?");
+    }
+    FOR_EACH_OP (call, m, SpvOpFunctionCall) {
+        if (op(def(m, call->arg[0])) != SpvOpFunction)
+            malformed(m, call, "calls a function that is missing: is the module truncated?");
+    }
+}
+
+void index_module(Module *m)
+{
+    arena_clear(&m->version_arena);
+    memset(&m->cache, 0, sizeof m->cache);
+    memset(&m->functions, 0, sizeof m->functions);
+    memset(m->first_link, 0, sizeof m->first_link);
+    m->recent_function = NULL;
+
+    m->bound = m->words[BOUND_WORD];
+    if (!m->defs) {
+        m->def_capacity = m->bound + m->bound / 16 + 16;
+        m->defs = reallocate(m->failure, NULL, m->def_capacity * sizeof(const Inst *));
+        reserve_links(m, m->size / 4 + 16);
+    }
+    memset((void *)m->defs, 0, m->bound * sizeof(const Inst *));
+    m->defs[0] = (const Inst *)undefined_inst;
+
+    scan(m);
+    guess_unknown_results(m);
+    find_functions(m);
+    check_complete(m);
+
+    m->pointer_width = word(first_op(m, SpvOpMemoryModel), 1) == SpvAddressingModelPhysical32 ? 32 : 64;
+    m->opencl_set = MAX_ID_BOUND;
+    FOR_EACH_OP (import, m, SpvOpExtInstImport) {
+        if (!strcmp(string_at(m, import, 2), "OpenCL.std") && m->opencl_set == MAX_ID_BOUND)
+            m->opencl_set = word(import, 1);
+    }
+}

@@ -1,0 +1,111 @@
+#include "ir/module.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+const uint32_t undefined_inst[4] = {1 << SpvWordCountShift | SpvOpNop};
+
+void module_init(Module *m, Failure *failure, struct Report *report)
+{
+    *m = (Module){.failure = failure, .report = report};
+    m->version_arena.failure = m->scratch.failure = failure;
+}
+
+void module_free(Module *m)
+{
+    arena_clear(&m->version_arena);
+    arena_clear(&m->scratch);
+    free(m->owned_words);
+    free((void *)m->defs);
+    free(m->links);
+}
+
+_Noreturn void malformed(const Module *m, const Inst *inst, const char *problem)
+{
+    /* An offset into a rewritten version would mislead. */
+    bool is_input = (uintptr_t)inst - (uintptr_t)m->words < m->size * sizeof *m->words;
+    int64_t offset = is_input && !m->changed ? (int64_t)offset_of(m, inst) : NO_OFFSET;
+    fail(m->failure, SPVL_MALFORMED, offset, "%s %s", opcode_info(op(inst))->name, problem);
+}
+
+const char *string_at(const Module *m, const Inst *inst, uint32_t index)
+{
+    const char *text = (const char *)(words_of(inst) + index);
+    if (index >= word_count(inst) || !memchr(text, 0, (word_count(inst) - index) * sizeof(Id)))
+        malformed(m, inst, "has a string that does not end");
+    return text;
+}
+
+const char *set_name(const Module *m, Id set)
+{
+    /* The reader checked these strings. */
+    const Inst *import = def(m, set);
+    return op(import) == SpvOpExtInstImport ? (const char *)(words_of(import) + 2) : "";
+}
+
+static bool starts_with(const char *text, const char *prefix)
+{
+    return !strncmp(text, prefix, strlen(prefix));
+}
+
+bool is_debug_set(const Module *m, Id set)
+{
+    const char *name = set_name(m, set);
+    return starts_with(name, "NonSemantic.Shader.DebugInfo") ||
+           starts_with(name, "OpenCL.DebugInfo") || !strcmp(name, "DebugInfo") ||
+           !strcmp(name, "SPIRV.debug");
+}
+
+bool is_non_semantic_set(const Module *m, Id set)
+{
+    return starts_with(set_name(m, set), "NonSemantic.");
+}
+
+bool is_remark(const Module *m, const Inst *inst)
+{
+    if (op(inst) == SpvOpExtInst && inst->arg[0] != m->opencl_set)
+        return is_debug_set(m, inst->arg[0]) || is_non_semantic_set(m, inst->arg[0]);
+    return op(inst) == SpvOpLine || op(inst) == SpvOpNoLine || op(inst) == SpvOpNop;
+}
+
+static int compare_place(const void *inst, const void *candidate)
+{
+    const Function *function = candidate;
+    return ((const Inst *)inst > function->end) - ((const Inst *)inst < function->begin);
+}
+
+const Function *find_function(Module *m, const Inst *inst)
+{
+    /* Walks ask about one function many times in a row. */
+    if (m->functions.count && (!m->recent_function || compare_place(inst, m->recent_function))) {
+        m->recent_function =
+            bsearch(inst, m->functions.items, m->functions.count, sizeof(Function), compare_place);
+    }
+    return m->recent_function;
+}
+
+const Function *function_of(Module *m, const Inst *inst)
+{
+    const Function *function = find_function(m, inst);
+    if (!function)
+        malformed(m, inst, "is outside any function");
+    return function;
+}
+
+const Inst *entry_label(const Function *function)
+{
+    FOR_EACH_INST (inst, function) {
+        if (op(inst) == SpvOpLabel)
+            return inst;
+    }
+    return NULL;
+}
+
+IdMap *cached_id_map(Module *m, IdMap **slot)
+{
+    if (!*slot) {
+        *slot = NEW(&m->version_arena, IdMap, 1);
+        **slot = id_map(m, &m->version_arena);
+    }
+    return *slot;
+}

@@ -1,0 +1,45 @@
+#include "transform/hide.h"
+
+Id hidden_constant(Module *m, const Function *function, Id literal)
+{
+    uint64_t key = pair_key(function->begin->id, literal);
+    if (!hash_get(&m->cache.hidden_constants, key)) {
+        Cursor saved = edits(m)->cursor;
+        cursor_at_prologue(m, function);
+        Id variable = constant_variable(m, literal);
+        Id value = EMIT(m, SpvOpLoad, type_of(m, literal), variable, SpvMemoryAccessVolatileMask);
+        hash_set(&m->version_arena, &m->cache.hidden_constants, key, value);
+        edits(m)->cursor = saved;
+    }
+    return hash_get(&m->cache.hidden_constants, key);
+}
+
+Id flip_hidden_bits(Module *m, const Function *function, Id value, uint64_t mask)
+{
+    Id type = type_of(m, value);
+    Id bits_type = float_width(m, type) ? shaped_like(m, type, int_type(m, float_width(m, type))) : type;
+    Id hidden = hidden_constant(m, function, constant(m, bits_type, mask));
+    return bitcast(m, type, binary(m, SpvOpBitwiseXor, bitcast(m, bits_type, value), hidden));
+}
+
+Id hide(Module *m, const Function *function, Id value)
+{
+    if (op(def(m, type_of(m, value))) == SpvOpTypeBool) {
+        Id zero = constant(m, int_type(m, 32), 0);
+        Id never = compare(m, SpvOpINotEqual, hidden_constant(m, function, zero), zero);
+        return binary(m, SpvOpLogicalNotEqual, value, never);
+    }
+    if (is_literal(m, value))
+        return hidden_constant(m, function, value);
+    return flip_hidden_bits(m, function, value, 0);
+}
+
+void hide_operands(Module *m, const Inst *inst, uint32_t words)
+{
+    uint32_t *copy = edit_inst(m, inst, word_count(inst));
+    cursor_before(m, inst);
+    for (uint32_t i = 1; words >> i; i++) {
+        if (words >> i & 1)
+            copy[i] = hide(m, function_of(m, inst), copy[i]);
+    }
+}

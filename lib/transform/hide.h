@@ -1,0 +1,26 @@
+/* Every driver runs LLVM's optimizer after us, which folds an obvious rewrite back into the bad
+ * shape. It cannot see through a volatile load. */
+#ifndef SPVL_HIDE_H
+#define SPVL_HIDE_H
+
+#include "ir/builder.h"
+
+/* `literal`, loaded once at the start of `function` from a variable that holds it. */
+Id hidden_constant(Module *m, const Function *function, Id literal);
+
+/* The same bits as a number or boolean, of which the optimizer knows nothing. */
+Id hide(Module *m, const Function *function, Id value);
+
+/* Makes `inst` use a hidden form of each of its words whose bit is set in `words`. */
+void hide_operands(Module *m, const Inst *inst, uint32_t words);
+
+static inline bool is_hidden(const Module *m, Id value)
+{
+    const Inst *load = def(m, value);
+    return is_volatile_load(load) && pointer_storage(m, load->arg[0]) == SpvStorageClassUniformConstant;
+}
+
+/* `value` with the bits of `mask` flipped, where the mask is hidden. For integers and floats. */
+Id flip_hidden_bits(Module *m, const Function *function, Id value, uint64_t mask);
+
+#endif

@@ -1,0 +1,128 @@
+#include "transform/report.h"
+#include "analysis/symbols.h"
+#include "ir/types.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+/* From NonSemantic.Shader.DebugInfo.100. */
+enum { DEBUG_SOURCE = 35, DEBUG_LINE = 103, DEBUG_NO_LINE = 104 };
+
+/* The source position that holds from `offset` on. */
+typedef struct LineMark {
+    uint32_t offset, line;
+    Id file;
+} LineMark;
+
+typedef struct Places {
+    VECTOR(LineMark) marks;
+    HashMap copies; /* by the id of a function or an OpString, from 1 */
+    VECTOR(const char *) strings;
+} Places;
+
+static bool is_debug_inst(const Module *m, const Inst *inst, uint32_t number, uint32_t operands)
+{
+    return op(inst) == SpvOpExtInst && inst->arg[1] == number && arg_count(inst) >= 2 + operands &&
+           inst->arg[0] != m->opencl_set && is_debug_set(m, inst->arg[0]);
+}
+
+static bool read_mark(const Module *m, const Inst *inst, LineMark *mark)
+{
+    *mark = (LineMark){.offset = offset_of(m, inst)};
+    uint64_t line;
+    if (op(inst) == SpvOpLine) {
+        mark->file = word(inst, 1);
+        mark->line = word(inst, 2);
+    } else if (is_debug_inst(m, inst, DEBUG_LINE, 2) && literal_bits(m, inst->arg[3], &line) &&
+               is_debug_inst(m, def(m, inst->arg[2]), DEBUG_SOURCE, 1)) {
+        mark->file = def(m, inst->arg[2])->arg[2];
+        mark->line = (uint32_t)line;
+    }
+    return mark->file || op(inst) == SpvOpNoLine || op(inst) == SpvOpLabel ||
+           op(inst) == SpvOpFunctionEnd || is_debug_inst(m, inst, DEBUG_NO_LINE, 0);
+}
+
+static bool has_lines(const Module *m)
+{
+    FOR_EACH_OP (import, m, SpvOpExtInstImport) {
+        if (is_debug_set(m, word(import, 1)))
+            return true;
+    }
+    return has_op(m, SpvOpLine);
+}
+
+static Places *places(Module *m)
+{
+    if (m->cache.places)
+        return m->cache.places;
+    Places *p = m->cache.places = NEW(&m->version_arena, Places, 1);
+    uint32_t end = has_lines(m) ? m->size : 0;
+    for (uint32_t at = HEADER_WORDS; at < end; at += word_count(inst_at(m, at))) {
+        LineMark mark;
+        if (read_mark(m, inst_at(m, at), &mark))
+            PUSH(&m->version_arena, p->marks, mark);
+    }
+    return p;
+}
+
+static LineMark mark_at(const Places *p, uint32_t offset)
+{
+    uint32_t low = 0, high = p->marks.count;
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (p->marks.items[middle].offset <= offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low ? p->marks.items[low - 1] : (LineMark){0};
+}
+
+/* The name of a function or the text of an OpString, copied once however many findings share it. */
+static const char *text_of(Module *m, Id id)
+{
+    Places *p = places(m);
+    if (!hash_get(&p->copies, id)) {
+        const Inst *inst = def(m, id);
+        const char *text = op(inst) == SpvOpString ? string_at(m, inst, 2) : name_of(m, id);
+        char unnamed[16];
+        if (!*text && op(inst) == SpvOpFunction) {
+            snprintf(unnamed, sizeof unnamed, "%%%u", id);
+            text = unnamed;
+        }
+        PUSH(&m->version_arena, p->strings, arena_string(&m->report->arena, text, strlen(text)));
+        hash_set(&m->version_arena, &p->copies, id, p->strings.count);
+    }
+    return p->strings.items[hash_get(&p->copies, id) - 1];
+}
+
+static void add_finding(Module *m, const Inst *inst, const char *left_because)
+{
+    Finding finding = {.rule = m->report->rule, .left_because = left_because};
+    const Function *function = inst ? find_function(m, inst) : NULL;
+    if (function) {
+        finding.function = text_of(m, function->begin->id);
+        LineMark mark = mark_at(places(m), offset_of(m, inst));
+        if (op(def(m, mark.file)) == SpvOpString) {
+            finding.file = text_of(m, mark.file);
+            finding.line = mark.line;
+        }
+    }
+    PUSH(&m->report->arena, m->report->findings, finding);
+}
+
+void report_rewrite(Module *m, const Inst *inst)
+{
+    add_finding(m, inst, NULL);
+}
+
+void report_left(Module *m, const Inst *inst, const char *format, ...)
+{
+    char reason[MESSAGE_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(reason, sizeof reason, format, arguments);
+    va_end(arguments);
+    add_finding(m, inst, arena_string(&m->report->arena, reason, strlen(reason)));
+}

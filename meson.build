@@ -1,0 +1,43 @@
+project(
+  'spv-legalize',
+  'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>=1.0.0',
+  default_options: [
+    'c_std=c11',
+    'warning_level=3',
+    'buildtype=release',
+    'default_library=both',
+  ],
+)
+
+cc = meson.get_compiler('c')
+fs = import('fs')
+pkgconfig = import('pkgconfig')
+python = find_program('python3', native: true)
+
+if host_machine.endian() != 'little'
+  error('spv-legalize reads strings in place, which needs a little-endian host')
+endif
+is_posix = host_machine.system() != 'windows'
+
+add_project_arguments(
+  cc.get_supported_arguments(
+    '-Wconversion',
+    '-Wshadow',
+    '-Wstrict-prototypes',
+    '-Wmissing-prototypes',
+    '-Wvla',
+  ),
+  '-DSPVL_VERSION="@0@"'.format(meson.project_version()),
+  language: 'c',
+)
+
+subdir('include')
+subdir('passes')
+subdir('lib')
+subdir('tools')
+if get_option('tests').disable_auto_if(meson.is_subproject() or meson.is_cross_build()).allowed()
+  subdir('test')
+endif

@@ -1,0 +1,154 @@
+/* Vectorizers crash on a phi of structs or arrays, and drivers form such phis from returns, loads
+ * and stores. So leave no aggregate value at all, except where a signature has to stay. */
+#include "analysis/calls.h"
+#include "analysis/symbols.h"
+#include "passes.h"
+#include "transform/report.h"
+#include "transform/scalarize.h"
+
+#include <string.h>
+
+static bool has_aggregate_signature(const Module *m, const Function *function)
+{
+    const Inst *type = def(m, function->begin->arg[1]);
+    for (uint32_t i = 2; op(type) == SpvOpTypeFunction && i < word_count(type); i++) {
+        if (is_aggregate(m, word(type, i)))
+            return true;
+    }
+    return false;
+}
+
+/* Why callers must go on passing whole values, or null. */
+static const char *why_fixed(Module *m, const Function *function)
+{
+    Id id = function->begin->id;
+    if (!entry_label(function) || linkage_of(m, id) == LINK_OTHER)
+        return "it is defined in another module";
+    if (is_kernel(m, id))
+        return "it is a kernel";
+    if (is_address_taken(m, id))
+        return "its address is taken";
+    if (!strncmp(name_of(m, id), "spirv.", 6))
+        return "drivers replace it by name";
+    if (word_count(def(m, function->begin->arg[1])) - 3 >= MAX_PARAMETERS)
+        return "it has no room for another parameter";
+    return NULL;
+}
+
+static const Inst *second_aggregate_return(const Module *m, const Function *function)
+{
+    uint32_t returns = 0;
+    FOR_EACH_INST (inst, function) {
+        if (op(inst) == SpvOpReturnValue && is_aggregate(m, function->begin->type) && ++returns == 2)
+            return inst;
+    }
+    return NULL;
+}
+
+/* A new function takes over the export and only calls the old one, which is then free to change. */
+static void add_exported_front(Module *m, const Function *function)
+{
+    const Inst *begin = function->begin;
+    cursor_after(m, function->end);
+    Id front = EMIT(m, SpvOpFunction, begin->type, begin->arg[0], begin->arg[1]);
+    add_name(m, begin->id, name_of(m, begin->id), ".parts");
+    bequeath(m, begin->id, MOVE_ALL, front);
+
+    Numbers args = {0};
+    PUSH(&m->scratch, args, begin->id);
+    FOR_EACH_INST (inst, function) {
+        if (op(inst) == SpvOpFunctionParameter) {
+            Id copy = emit_words(m, SpvOpFunctionParameter, inst->type, NULL, 0);
+            bequeath(m, inst->id, COPY_ALL, copy);
+            PUSH(&m->scratch, args, copy);
+        }
+    }
+    EMIT_STATEMENT(m, SpvOpLabel, new_id(m));
+    Id result = emit_words(m, SpvOpFunctionCall, begin->type, args.items, args.count);
+    if (op(def(m, begin->type)) == SpvOpTypeVoid)
+        emit_statement_words(m, SpvOpReturn, NULL, 0);
+    else
+        EMIT_STATEMENT(m, SpvOpReturnValue, result);
+    emit_statement_words(m, SpvOpFunctionEnd, NULL, 0);
+}
+
+static void free_exported_bodies(Module *m)
+{
+    FOR_EACH_FUNCTION (function, m) {
+        Id id = function->begin->id;
+        if (has_aggregate_signature(m, function) && linkage_of(m, id) == LINK_EXPORT &&
+            !why_fixed(m, function) &&
+            (id_get(&callers(m)->heads, id) || second_aggregate_return(m, function)))
+            add_exported_front(m, function);
+    }
+    commit(m);
+}
+
+static void report_fixed_result(Module *m, const Function *function, const char *reason)
+{
+    const Inst *merge = second_aggregate_return(m, function);
+    if (merge)
+        report_left(m, merge, "the function returns an aggregate from several places, and %s", reason);
+    FOR_EACH_LISTED (call, callers(m), function->begin->id)
+        report_left(m, inst_at(m, call), "the callee returns an aggregate, and %s", reason);
+}
+
+static void choose_signatures(Scalarizer *s)
+{
+    Module *m = s->m;
+    FOR_EACH_FUNCTION (function, m) {
+        if (!has_aggregate_signature(m, function))
+            continue;
+        const char *reason = why_fixed(m, function);
+        if (!reason && linkage_of(m, function->begin->id) == LINK_INTERNAL)
+            id_set(&s->splits_signature, function->begin->id, true);
+        else if (reason && is_aggregate(m, function->begin->type))
+            report_fixed_result(m, function, reason);
+    }
+}
+
+/* Most functions hold no aggregate value, and these lists find the rest without a walk. */
+static IdMap find_candidates(Module *m)
+{
+    static const struct {
+        uint32_t opcode, value_at;
+    } sites[] = {{SpvOpLoad, 2},           {SpvOpStore, 2},
+                 {SpvOpPhi, 2},            {SpvOpSelect, 2},
+                 {SpvOpCopyObject, 2},     {SpvOpCopyLogical, 2},
+                 {SpvOpCompositeInsert, 2}, {SpvOpCompositeConstruct, 2},
+                 {SpvOpCompositeExtract, 3}};
+    IdMap candidates = id_map(m, &m->scratch);
+    for (size_t i = 0; i < COUNT_OF(sites); i++) {
+        FOR_EACH_OP (inst, m, sites[i].opcode) {
+            if (is_aggregate(m, type_of(m, word(inst, sites[i].value_at))))
+                id_set(&candidates, function_of(m, inst)->begin->id, true);
+        }
+    }
+    return candidates;
+}
+
+void scalarize_aggregates(Module *m)
+{
+    if (!has_op(m, SpvOpTypeStruct) && !has_op(m, SpvOpTypeArray))
+        return;
+    free_exported_bodies(m);
+
+    Scalarizer s = scalarizer_create(m);
+    choose_signatures(&s);
+    IdMap candidates = find_candidates(m);
+    FOR_EACH_FUNCTION (function, m) {
+        if (!id_get(&s.splits_signature, function->begin->id))
+            continue;
+        id_set(&candidates, function->begin->id, true);
+        FOR_EACH_LISTED (call, callers(m), function->begin->id)
+            id_set(&candidates, function_of(m, inst_at(m, call))->begin->id, true);
+    }
+
+    FOR_EACH_FUNCTION (function, m) {
+        const Inst *first = id_get(&candidates, function->begin->id) ? survey_aggregates(&s, function) : NULL;
+        if (first) {
+            report_rewrite(m, first);
+            scalarize(&s, function);
+        }
+    }
+}

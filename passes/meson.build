@@ -1,0 +1,27 @@
+pass_includes = include_directories('.')
+pass_headers = files('passes.h')
+pass_sources = files(
+  'aggregates.c',
+  'barrier_load.c',
+  'barrier_tail.c',
+  'byte_chains.c',
+  'byval_struct.c',
+  'composite_construct.c',
+  'copy_logical.c',
+  'copy_memory.c',
+  'float_remainder.c',
+  'id_guard.c',
+  'int16_wrap.c',
+  'mixed_width.c',
+  'negation.c',
+  'nested_extract.c',
+  'nested_insert.c',
+  'non_semantic.c',
+  'overflow_tests.c',
+  'phi_edges.c',
+  'pointer_compare.c',
+  'typed_chains.c',
+  'unit_array_chain.c',
+  'version.c',
+  'wide_arithmetic.c',
+)

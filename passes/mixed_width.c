@@ -1,0 +1,36 @@
+/* SPIR-V lets a shift's amount and a bit count's result have any width. LLVM does not, and readers
+ * hand them over as they are. */
+#include "passes.h"
+#include "transform/lower.h"
+
+static bool widths_differ(const Module *m, Id type, Id value)
+{
+    Id other = type_of(m, value);
+    return other != type && int_width(m, type) && int_width(m, other) &&
+           int_width(m, type) != int_width(m, other);
+}
+
+/* An amount that does not survive narrowing had no defined result. */
+static Id lower_shift(Module *m, const Inst *shift)
+{
+    if (!widths_differ(m, shift->type, shift->arg[1]))
+        return 0;
+    Id amount = resize_unsigned(m, shift->arg[1], int_width(m, shift->type));
+    return EMIT(m, op(shift), shift->type, shift->arg[0], amount);
+}
+
+static Id lower_bit_count(Module *m, const Inst *inst)
+{
+    if (!widths_differ(m, inst->type, inst->arg[0]))
+        return 0;
+    Id count = EMIT(m, SpvOpBitCount, type_of(m, inst->arg[0]), inst->arg[0]);
+    return EMIT(m, SpvOpUConvert, inst->type, count);
+}
+
+void match_operand_widths(Module *m)
+{
+    lower_each(m, SpvOpShiftLeftLogical, lower_shift);
+    lower_each(m, SpvOpShiftRightLogical, lower_shift);
+    lower_each(m, SpvOpShiftRightArithmetic, lower_shift);
+    lower_each(m, SpvOpBitCount, lower_bit_count);
+}

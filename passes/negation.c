@@ -1,0 +1,209 @@
+/* Intel's CPU runtime does not see that LLVM's fneg carries a dependence on the work-item, and so
+ * shares one value among all of them across a barrier. No fneg may be left for it to find, and
+ * none may come out of its optimizer. */
+#include "analysis/calls.h"
+#include "analysis/effects.h"
+#include "analysis/folding.h"
+#include "analysis/symbols.h"
+#include "ir/operands.h"
+#include "passes.h"
+#include "transform/hide.h"
+#include "transform/report.h"
+
+typedef struct Negations {
+    Module *m;
+    IdMap at_risk; /* functions */
+    IdMap fast_math;
+    IdMap negated; /* the results of OpFNegate: see below */
+    Flow constants;
+} Negations;
+
+enum { ONLY_COMPUTED_WITH = 1, BITS_OBSERVED };
+
+/* The driver's own code motion makes values cross barriers, so all of a call tree is at risk. What
+ * is linked in later may synchronise too. */
+static IdMap find_functions_at_risk(Module *m)
+{
+    IdMap marked = find_waiting_functions(m);
+    FOR_EACH_FUNCTION (function, m) {
+        if (has_unseen_callers(m, function->begin->id))
+            id_set(&marked, function->begin->id, true);
+    }
+    mark_callees(m, &marked);
+    return marked;
+}
+
+static bool is_at_risk(Negations *n, const Inst *inst)
+{
+    return id_get(&n->at_risk, function_of(n->m, inst)->begin->id);
+}
+
+static bool has_flag(const Negations *n, const Inst *inst, uint32_t flags)
+{
+    return decoration_operand(n->m, &n->fast_math, inst->id, 0) & flags;
+}
+
+/* ---- OpFNegate itself ---- */
+
+/* Nothing here can tell one NaN from another. */
+static bool only_computes_with(const Module *m, const Inst *user)
+{
+    switch (op(user)) {
+    case SpvOpFAdd:
+    case SpvOpFSub:
+    case SpvOpFMul:
+    case SpvOpFDiv:
+    case SpvOpFRem:
+    case SpvOpFMod:
+    case SpvOpVectorTimesScalar:
+    case SpvOpDot:
+    case SpvOpConvertFToU:
+    case SpvOpConvertFToS:
+    case SpvOpFConvert:
+    case SpvOpIsNan:
+    case SpvOpIsInf:
+    case SpvOpIsFinite:
+    case SpvOpOrdered:
+    case SpvOpUnordered:
+        return true;
+    default:
+        return (op(user) >= SpvOpFOrdEqual && op(user) <= SpvOpFUnordGreaterThanEqual) ||
+               opencl_op(m, user) == OpenCLstd_Fma || opencl_op(m, user) == OpenCLstd_Mad ||
+               is_remark(m, user);
+    }
+}
+
+static void note_use(void *context, const Inst *user, uint32_t index)
+{
+    Negations *n = context;
+    if (!only_computes_with(n->m, user))
+        id_set(&n->negated, word(user, index), BITS_OBSERVED);
+}
+
+static bool needs_replacing(Negations *n, const Inst *negate)
+{
+    return is_at_risk(n, negate) && float_width(n->m, negate->type) && !is_constant(n->m, negate->arg[0]);
+}
+
+static void replace_negations(Negations *n)
+{
+    Module *m = n->m;
+    FOR_EACH_OP (negate, m, SpvOpFNegate)
+        id_set(&n->negated, negate->id, ONLY_COMPUTED_WITH);
+
+    const Function *function = NULL;
+    FOR_EACH_OP (negate, m, SpvOpFNegate) {
+        if (!needs_replacing(n, negate))
+            continue;
+        if (function != function_of(m, negate)) {
+            function = function_of(m, negate);
+            visit_uses(m, function, &n->negated, note_use, n);
+        }
+        cursor_before(m, negate);
+        Id x = negate->arg[0], result;
+        uint64_t sign = sign_bit(float_width(m, negate->type));
+        if (id_get(&n->negated, negate->id) == BITS_OBSERVED)
+            result = flip_hidden_bits(m, function, x, sign);
+        else
+            result = binary(m, SpvOpFSub, hidden_constant(m, function, constant(m, negate->type, sign)), x);
+        if (id_get(&n->fast_math, negate->id))
+            bequeath(m, negate->id, DROP_FAST_MATH, 0);
+        replace_inst(m, negate, result);
+        report_rewrite(m, negate);
+    }
+}
+
+/* ---- What the driver turns into fneg ---- */
+
+static const uint32_t reassociates = SpvFPFastMathModeFastMask | SpvFPFastMathModeAllowReassocINTELMask;
+
+/* A word bit for the operand, if it may fold to one of `constants` while the other one varies. */
+static uint32_t if_folds_to(Negations *n, const Inst *inst, uint32_t side, Facts constants)
+{
+    bool folds = !is_constant(n->m, inst->arg[1 - side]) && flow_facts(&n->constants, inst->arg[side]) & constants;
+    return folds ? 1U << (3 + side) : 0;
+}
+
+/* x * -1, x / -1 and -0 - x. Under reassociation any negative factor can become -1, and any
+ * subtraction can cancel down to 0 - x. */
+static void disguise_arithmetic(Negations *n, const Inst *inst)
+{
+    Facts factor = has_flag(n, inst, reassociates) ? NEGATIVE : MINUS_ONE;
+    uint32_t words = 0;
+    bool is_fast_subtraction = false;
+    if (op(inst) == SpvOpFSub) {
+        words = if_folds_to(n, inst, 0, SIGN_BIT_ONLY);
+        is_fast_subtraction = has_flag(n, inst, reassociates | SpvFPFastMathModeNSZMask);
+    } else {
+        words = if_folds_to(n, inst, 1, factor) | (op(inst) == SpvOpFDiv ? 0 : if_folds_to(n, inst, 0, factor));
+    }
+    if (words)
+        hide_operands(n->m, inst, words);
+    if (is_fast_subtraction)
+        bequeath(n->m, inst->id, DROP_FAST_MATH, 0);
+    if (words || is_fast_subtraction)
+        report_rewrite(n->m, inst);
+}
+
+static Facts float_bits_transfer(Flow *flow, const Inst *inst)
+{
+    if (float_width(flow->m, inst->type))
+        return !is_constant(flow->m, inst->id);
+    if (op(inst) == SpvOpBitwiseAnd)
+        return flow_arg(flow, 0) | flow_arg(flow, 1);
+    return op(inst) == SpvOpBitcast ? flow_arg(flow, 0) : 0;
+}
+
+static bool reads_floats_as_integers(const Module *m)
+{
+    FOR_EACH_OP (cast, m, SpvOpBitcast) {
+        Id to = cast->type, from = type_of(m, cast->arg[0]);
+        if (float_width(m, from) || (storage_class(m, to) == SpvStorageClassFunction &&
+                                     (float_width(m, pointee(m, to)) || float_width(m, pointee(m, from)))))
+            return true;
+    }
+    return false;
+}
+
+/* Integer arithmetic on the sign bit of a float. */
+static void disguise_sign_changes(Negations *n)
+{
+    static const uint32_t opcodes[] = {SpvOpBitwiseXor, SpvOpBitwiseOr, SpvOpIAdd, SpvOpISub};
+    Module *m = n->m;
+    Flow float_bits = flow_create(m, float_bits_transfer, NULL);
+    for (size_t i = 0; i < COUNT_OF(opcodes); i++) {
+        FOR_EACH_OP (inst, m, opcodes[i]) {
+            uint32_t words = 0;
+            for (uint32_t side = 0; side < 2 && is_at_risk(n, inst); side++) {
+                if (!is_literal(m, inst->arg[1 - side]) && flow_facts(&float_bits, inst->arg[1 - side]))
+                    words |= if_folds_to(n, inst, side, SIGN_BIT_ONLY);
+            }
+            if (words) {
+                hide_operands(m, inst, words);
+                report_rewrite(m, inst);
+            }
+        }
+    }
+}
+
+void hide_negations(Module *m)
+{
+    static const uint32_t arithmetic[] = {SpvOpFMul, SpvOpVectorTimesScalar, SpvOpFDiv, SpvOpFSub};
+    if (!has_op(m, SpvOpTypeFloat))
+        return;
+    Negations n = {.m = m, .at_risk = find_functions_at_risk(m), .negated = id_map(m, &m->scratch)};
+    if (!n.at_risk.size)
+        return;
+    n.fast_math = find_decorated(m, &m->scratch, SpvDecorationFPFastMathMode, ANY_VALUE);
+    n.constants = folding_flow(m);
+
+    replace_negations(&n);
+    for (size_t i = 0; i < COUNT_OF(arithmetic); i++) {
+        FOR_EACH_OP (inst, m, arithmetic[i]) {
+            if (is_at_risk(&n, inst))
+                disguise_arithmetic(&n, inst);
+        }
+    }
+    if (reads_floats_as_integers(m))
+        disguise_sign_changes(&n);
+}

@@ -1,0 +1,52 @@
+/* A loop optimizer crashes on a run-time index into an array of length one. The chain is cut
+ * there, and the index becomes pointer arithmetic on the element, which gives the same address. */
+#include "passes.h"
+#include "transform/chains.h"
+
+static bool is_unit_array(const Module *m, Id type)
+{
+    return op(def(m, type)) == SpvOpTypeArray && member_count(m, type) == 1;
+}
+
+static bool is_bad_step(const Module *m, const Chain *chain, uint32_t position, Id type)
+{
+    return is_unit_array(m, type) && !(chain->has_element && position == 0) &&
+           !is_literal(m, chain->indices[position]);
+}
+
+/* Writes `piece` up to the index at `end`, where it has reached `type`. */
+static Id emit_piece(Module *m, Chain piece, const Id *end, Id type)
+{
+    piece.count = (uint32_t)(end - piece.indices);
+    return piece.count ? emit_chain(m, &piece, type) : piece.base;
+}
+
+static Id cut_chain(Module *m, const Inst *inst)
+{
+    Chain chain;
+    if (!read_chain(m, inst, &chain))
+        return 0;
+    Chain piece = chain;
+    Id type = chain.over;
+    for (uint32_t i = 0; i < chain.count; type = step_type(m, &chain, i++, type)) {
+        if (is_bad_step(m, &chain, i, type)) {
+            piece.base = emit_piece(m, piece, chain.indices + i, type);
+            piece.over = member_type(m, type, 0);
+            piece.indices = chain.indices + i;
+            piece.has_element = true;
+        }
+    }
+    if (piece.over == chain.over)
+        return 0;
+    return bitcast(m, inst->type, emit_piece(m, piece, chain.indices + chain.count, type));
+}
+
+void bypass_unit_arrays(Module *m)
+{
+    FOR_EACH_OP (array, m, SpvOpTypeArray) {
+        if (is_unit_array(m, word(array, 1))) {
+            lower_each_chain(m, cut_chain);
+            return;
+        }
+    }
+}

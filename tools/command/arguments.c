@@ -1,0 +1,219 @@
+#include "arguments.h"
+#include "print.h"
+
+#include <getopt.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const char help[] =
+    "Usage: spv-legalize [options] IN -o OUT\n"
+    "       spv-legalize [options] FILE-OR-FOLDER... -o FOLDER | --in-place | --check | --diff\n"
+    "       spv-legalize run [--] COMMAND...\n"
+    "       spv-legalize probe [--report=json] [--timeout=SECONDS]\n"
+    "\n"
+    "Rewrites SPIR-V that OpenCL and Level Zero drivers mishandle into equivalent SPIR-V.\n"
+    "IN is a binary module or assembly text. '-' is standard input or output.\n"
+    "'run' runs a program with the OpenCL layer; 'probe' tests the installed drivers.\n"
+    "\n"
+    "Rules:\n"
+    "  --target=FAMILY[:VERSION]  only the rules for intel-cpu, intel-gpu or pocl; repeatable\n"
+    "                             (default: every rule)\n"
+    "  --enable=RULE,...          switch rules on or off; 'all' names every rule\n"
+    "  --disable=RULE,...\n"
+    "  --list-rules               list the rules\n"
+    "  --explain=RULE             what goes wrong without a rule, where, and what it does\n"
+    "\n"
+    "Output:\n"
+    "  -o, --output=OUT           a file, or a folder for several inputs\n"
+    "  -i, --in-place             rewrite each input that needs it\n"
+    "  --text, --binary           the form to write (default: text for *.spvasm, binary for\n"
+    "                             *.spv, else the form of the input)\n"
+    "  --target-env=spv1.N        the version of assembly text with no '; Version:' line\n"
+    "  --validate                 write nothing unless SPIRV-Tools finds the result valid\n"
+    "\n"
+    "Reports:\n"
+    "  --check                    write nothing; list the findings, and exit 1 if a rule fires\n"
+    "  --diff                     show the changes as assembly\n"
+    "  --report=text|json         the form of the report; JSON goes to standard output\n"
+    "  --strict                   exit 1 if a bad shape was left unfixed\n"
+    "  -q, --quiet                only warnings and errors\n"
+    "  -h, --help\n"
+    "  --version\n"
+    "\n"
+    "Exit status: 0 done, 1 from --check or --strict, 2 on any error.\n";
+
+enum {
+    TARGET = 256,
+    ENABLE,
+    DISABLE,
+    LIST_RULES,
+    EXPLAIN,
+    TEXT,
+    BINARY,
+    TARGET_ENV,
+    VALIDATE,
+    CHECK,
+    DIFF,
+    REPORT,
+    STRICT,
+    VERSION
+};
+
+static const struct option long_options[] = {
+    {"target", required_argument, NULL, TARGET},
+    {"enable", required_argument, NULL, ENABLE},
+    {"disable", required_argument, NULL, DISABLE},
+    {"list-rules", no_argument, NULL, LIST_RULES},
+    {"explain", required_argument, NULL, EXPLAIN},
+    {"output", required_argument, NULL, 'o'},
+    {"in-place", no_argument, NULL, 'i'},
+    {"text", no_argument, NULL, TEXT},
+    {"binary", no_argument, NULL, BINARY},
+    {"target-env", required_argument, NULL, TARGET_ENV},
+    {"validate", no_argument, NULL, VALIDATE},
+    {"check", no_argument, NULL, CHECK},
+    {"diff", no_argument, NULL, DIFF},
+    {"report", required_argument, NULL, REPORT},
+    {"strict", no_argument, NULL, STRICT},
+    {"quiet", no_argument, NULL, 'q'},
+    {"help", no_argument, NULL, 'h'},
+    {"version", no_argument, NULL, VERSION},
+    {0},
+};
+
+static void list_rules(const spvl_options *options)
+{
+    for (size_t i = 0; i < spvl_rule_count(); i++) {
+        const char *rule = spvl_rule_name(i);
+        printf("%-20s %-3s  %s (", rule, spvl_options_is_enabled(options, rule) ? "on" : "off",
+               spvl_rule_summary(rule));
+        print_drivers(stdout, rule, "");
+        puts(")");
+    }
+}
+
+static void print_wrapped(const char *text)
+{
+    enum { WIDTH = 80 };
+    while (*text) {
+        size_t length = strlen(text);
+        if (length > WIDTH) {
+            for (length = WIDTH; text[length] != ' ';)
+                length--;
+        }
+        printf("%.*s\n", (int)length, text);
+        text += length + (text[length] == ' ');
+    }
+}
+
+static void explain(spvl_options *options, const char *rule)
+{
+    if (!spvl_rule_summary(rule)) {
+        bool is_list = spvl_options_enable(options, rule) == SPVL_OK;
+        die(is_list ? "--explain takes the name of one rule" : spvl_options_error(options));
+    }
+    printf("%s: %s\n\n", rule, spvl_rule_summary(rule));
+    print_wrapped(spvl_rule_explanation(rule));
+    puts("\nDrivers:");
+    for (size_t i = 0; spvl_rule_driver(rule, i); i++) {
+        printf("  %-10s %s\n  %-10s %s\n", spvl_rule_driver(rule, i), spvl_rule_evidence(rule, i), "",
+               spvl_rule_link(rule, i));
+    }
+}
+
+static int parse_target_env(const char *text)
+{
+    if (strncmp(text, "spv1.", 5) != 0 || text[5] < '0' || text[5] > '6' || text[6])
+        die("--target-env takes spv1.0 to spv1.6");
+    return text[5] - '0';
+}
+
+static void apply_option(Arguments *a, int option)
+{
+    spvl_status status = SPVL_OK;
+    switch (option) {
+    case TARGET:
+        status = spvl_options_add_target(a->options, optarg);
+        break;
+    case ENABLE:
+        status = spvl_options_enable(a->options, optarg);
+        break;
+    case DISABLE:
+        status = spvl_options_disable(a->options, optarg);
+        break;
+    case 'o':
+        if (a->output || !*optarg)
+            die("-o takes one path, once");
+        a->output = optarg;
+        break;
+    case TEXT:
+    case BINARY:
+        a->form = option == TEXT ? FORM_TEXT : FORM_BINARY;
+        break;
+    case TARGET_ENV:
+        a->text_version = parse_target_env(optarg);
+        break;
+    case REPORT:
+        a->json = wants_json(optarg);
+        break;
+    case EXPLAIN:
+        explain(a->options, optarg);
+        finish(EXIT_CLEAN);
+    case 'h':
+        fputs(help, stdout);
+        finish(EXIT_CLEAN);
+    case VERSION:
+        printf("spv-legalize %s\n", spvl_version());
+        finish(EXIT_CLEAN);
+    case '?':
+        die("see 'spv-legalize --help'");
+    default:
+        break;
+    }
+    if (status != SPVL_OK)
+        die(spvl_options_error(a->options));
+    a->in_place |= option == 'i';
+    a->quiet |= option == 'q';
+    a->validate |= option == VALIDATE;
+    a->check |= option == CHECK;
+    a->diff |= option == DIFF;
+    a->strict |= option == STRICT;
+}
+
+static void check_combination(const Arguments *a)
+{
+    bool writes = a->output || a->in_place;
+    if (a->output && a->in_place)
+        die("give either -o or --in-place");
+    if (a->check && writes)
+        die("--check writes nothing, so it takes neither -o nor --in-place");
+    if (!writes && !a->check && !a->diff && !a->json)
+        die("no output: give -o OUT, --in-place, --check or --diff; see 'spv-legalize --help'");
+    if ((a->output && !strcmp(a->output, "-")) + a->diff + a->json > 1)
+        die("only one of '-o -', --diff and --report=json can use standard output");
+}
+
+Arguments parse_arguments(int argc, char **argv)
+{
+    Arguments a = {.options = spvl_options_create(), .text_version = -1};
+    if (!a.options)
+        die("out of memory");
+    bool lists_rules = false;
+    for (int option; (option = getopt_long(argc, argv, "o:iqh", long_options, NULL)) != -1;) {
+        lists_rules |= option == LIST_RULES;
+        apply_option(&a, option);
+    }
+    if (lists_rules) {
+        list_rules(a.options);
+        finish(EXIT_CLEAN);
+    }
+    check_combination(&a);
+
+    static char *standard_input[] = {"-"};
+    if (optind == argc && isatty(STDIN_FILENO))
+        die("no input; see 'spv-legalize --help'");
+    a.inputs = optind < argc ? argv + optind : standard_input;
+    a.input_count = optind < argc ? argc - optind : 1;
+    return a;
+}

@@ -1,0 +1,26 @@
+/* The command line. */
+#ifndef SPVL_ARGUMENTS_H
+#define SPVL_ARGUMENTS_H
+
+#include <spv_legalize.h>
+#include <stdbool.h>
+
+/* Ordered, so that the worst of several is the greatest. */
+typedef enum { EXIT_CLEAN, EXIT_FINDINGS, EXIT_ERROR } ExitCode;
+
+typedef enum { FORM_UNSPECIFIED, FORM_BINARY, FORM_TEXT } Form;
+
+typedef struct Arguments {
+    spvl_options *options;
+    char **inputs;
+    int input_count;
+    const char *output;
+    Form form;
+    int text_version; /* the minor version for assembly text, or -1 */
+    bool in_place, check, diff, strict, quiet, validate, json;
+} Arguments;
+
+/* Exits after a usage error, and after an option such as --help that is a whole job. */
+Arguments parse_arguments(int argc, char **argv);
+
+#endif

@@ -1,0 +1,28 @@
+/* Messages. Paths and names from a module may hold any bytes, and are printed as plain text. */
+#ifndef SPVL_PRINT_H
+#define SPVL_PRINT_H
+
+#include "arguments.h"
+
+#include <stdio.h>
+
+/* Escapes controls and broken UTF-8. `kept` lists the ASCII controls to let through. */
+void print_plain(FILE *stream, const char *text, size_t size, const char *kept);
+void print_name(FILE *stream, const char *text);
+/* A JSON string, or null. */
+void print_json(FILE *stream, const char *text);
+
+/* The families that need a rule, each between `quote`s, with commas. */
+void print_drivers(FILE *stream, const char *rule, const char *quote);
+
+/* Reads the value of --report. */
+bool wants_json(const char *report);
+
+/* Formats into a new string. */
+__attribute__((format(printf, 1, 2))) char *format(const char *pattern, ...);
+
+_Noreturn void die(const char *message);
+/* Exits, with an error if standard output could not be written. */
+_Noreturn void finish(ExitCode code);
+
+#endif
