@@ -47,10 +47,10 @@ static bool is_harmless_offset(const Module *m, Id value)
 static Facts sum_facts(Flow *flow, const Inst *inst)
 {
     const Guards *guards = flow->context;
-    Facts facts = (flow_arg(flow, 0) | flow_arg(flow, 1)) & ID_FACTS;
+    Facts facts = (flow_arg(flow, 0) | flow_arg(flow, 1)) & (ID_FACTS | SHIFTED);
     bool is_safe = id_get(&guards->never_wraps, inst->id) || is_harmless_offset(flow->m, inst->arg[0]) ||
                    is_harmless_offset(flow->m, inst->arg[1]);
-    return facts && !is_safe ? facts | SUMMED : facts;
+    return facts & ID_FACTS && !is_safe ? facts | SUMMED : facts;
 }
 
 static Facts narrowed_by(Flow *flow, uint32_t side, Facts kind)

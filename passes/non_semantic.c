@@ -63,8 +63,12 @@ void strip_non_semantic(Module *m)
 {
     bool has_unwanted = false, has_debug = false;
     FOR_EACH_OP (import, m, SpvOpExtInstImport) {
-        if (is_non_semantic_set(m, word(import, 1)))
-            *(is_debug_set(m, word(import, 1)) ? &has_debug : &has_unwanted) = true;
+        if (is_unwanted_set(m, word(import, 1))) {
+            has_unwanted = true;
+        } else if (is_non_semantic_set(m, word(import, 1))) {
+            has_debug = true;
+            report_left(m, import, "debug information is kept, though the oldest drivers refuse it in NonSemantic form");
+        }
     }
     if (has_unwanted) {
         const Inst *user = find_debug_user(m);

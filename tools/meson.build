@@ -22,6 +22,15 @@ command_sources = files(
 )
 command_args = ['-D_GNU_SOURCE']
 
+launch_sources = files('opencl/launch.c')
+launch_includes = include_directories('opencl')
+
+# Relative where it can be, so that an installed tree can move.
+layer_rpath = get_option('prefix') / get_option('libdir')
+if not get_option('bindir').contains('/') and not fs.is_absolute(get_option('libdir'))
+  layer_rpath = '$ORIGIN/..' / get_option('libdir')
+endif
+
 command = executable(
   'spv-legalize',
   command_sources,

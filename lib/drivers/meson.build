@@ -1,1 +1,71 @@
-layer_rpath = ''
+opencl_feature = get_option('opencl').require(host_machine.system() == 'linux')
+level_zero_feature = get_option('level-zero').require(host_machine.system() == 'linux')
+opencl = dependency('OpenCL', required: opencl_feature)
+level_zero = dependency('libze_loader', required: level_zero_feature)
+
+# Without the loader, for what must start on a machine that has none.
+opencl_headers = declare_dependency(
+  compile_args: [
+    '-DCL_TARGET_OPENCL_VERSION=300',
+    '-DCL_USE_DEPRECATED_OPENCL_1_1_APIS',
+    '-DCL_USE_DEPRECATED_OPENCL_1_2_APIS',
+  ],
+  dependencies: opencl.partial_dependency(compile_args: true, includes: true),
+)
+driver_includes = include_directories('.')
+opencl_context_sources = files('handover.c', 'opencl_context.c')
+driver_settings = {'c_args': '-D_GNU_SOURCE', 'gnu_symbol_visibility': 'hidden', 'install': true}
+
+if opencl.found()
+  opencl_wrapper = library(
+    'spv-legalize-opencl',
+    opencl_context_sources + files('opencl_wrapper.c'),
+    dependencies: [spv_legalize_dep, opencl, opencl_headers],
+    install_rpath: '$ORIGIN',
+    kwargs: driver_settings + library_versions,
+  )
+  spv_legalize_opencl_dep = declare_dependency(
+    link_with: opencl_wrapper,
+    dependencies: [spv_legalize_dep, opencl],
+  )
+  meson.override_dependency('spv-legalize-opencl', spv_legalize_opencl_dep)
+  install_headers('../../include/spv_legalize_opencl.h')
+  pkgconfig.generate(
+    opencl_wrapper,
+    description: 'A clCreateProgramWithIL that legalizes its module',
+    requires: [legalize, 'OpenCL'],
+  )
+
+  layer = shared_library(
+    'spv-legalize-layer',
+    opencl_context_sources + files('layer.c', 'originals.c'),
+    dependencies: [embedded_core, opencl_headers, dependency('threads')],
+    link_args: [
+      '-Wl,--version-script=' + meson.current_source_dir() / 'layer.map',
+      '-Wl,-Bsymbolic', # another layer has entry points of the same names
+    ],
+    link_depends: 'layer.map',
+    kwargs: driver_settings,
+  )
+endif
+
+if level_zero.found()
+  level_zero_wrapper = library(
+    'spv-legalize-level-zero',
+    files('handover.c', 'level_zero_wrapper.c'),
+    dependencies: [spv_legalize_dep, level_zero],
+    install_rpath: '$ORIGIN',
+    kwargs: driver_settings + library_versions,
+  )
+  spv_legalize_level_zero_dep = declare_dependency(
+    link_with: level_zero_wrapper,
+    dependencies: [spv_legalize_dep, level_zero],
+  )
+  meson.override_dependency('spv-legalize-level-zero', spv_legalize_level_zero_dep)
+  install_headers('../../include/spv_legalize_level_zero.h')
+  pkgconfig.generate(
+    level_zero_wrapper,
+    description: 'A zeModuleCreate that legalizes its modules',
+    requires: [legalize, 'libze_loader'],
+  )
+endif
