@@ -22,7 +22,7 @@ static bool has_aggregate_signature(const Module *m, const Function *function)
 static const char *why_fixed(Module *m, const Function *function)
 {
     Id id = function->begin->id;
-    if (!entry_label(function) || linkage_of(m, id) == LINK_OTHER)
+    if (!function->entry || linkage_of(m, id) == LINK_OTHER)
         return "it is defined in another module";
     if (is_kernel(m, id))
         return "it is a kernel";

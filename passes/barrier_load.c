@@ -17,8 +17,8 @@ typedef struct Crossing {
 
 typedef struct Pinning {
     Module *m;
-    IdMap waiting;   /* functions that hold a barrier */
-    IdMap regions;   /* by value, and by variable for its stores: see find_regions() */
+    const IdMap *waiting;
+    IdMap stored_in; /* by private variable: the region of its stores, see find_regions() */
     IdMap crossed;   /* by node: the memory that may have changed when it is computed again */
     IdMap unchanged; /* by load: the memory that nothing writes after it */
     IdMap indexed;   /* private variables that stay in memory */
@@ -27,11 +27,6 @@ typedef struct Pinning {
 } Pinning;
 
 enum { MANY_REGIONS = 1 };
-
-static bool is_barrier(void *context, const Inst *inst)
-{
-    return is_wait(&((const Pinning *)context)->waiting, inst);
-}
 
 /* Gives each block the offset of the barrier or merge that its region starts at. No barrier lies
  * between a definition and a use in one region. */
@@ -68,81 +63,62 @@ static void cross(Pinning *p, Node node, Memory overwritten)
     }
 }
 
-static bool is_private_load(Module *m, const Inst *inst)
+/* The call from an entry point to its twin does nothing else. */
+static bool has_callers(Module *m, Id function)
 {
-    return op(inst) == SpvOpLoad && memory_behind(m, inst->arg[0]) & PRIVATE_MEMORY;
+    return !is_kernel(m, function) && (id_get(&callers(m)->heads, function) || has_unseen_callers(m, function));
 }
 
-static void note_definition(Pinning *p, const Inst *inst, uint32_t region)
+static void note_private_store(Pinning *p, const Inst *inst, uint32_t region)
 {
     Module *m = p->m;
-    if (result_type(m, inst) && op(inst) != SpvOpVariable)
-        id_set(&p->regions, inst->id, region);
-    if (!(memory_written(m, inst) & PRIVATE_MEMORY))
-        return;
     for (uint32_t i = first_operand(inst); i < word_count(inst); i++) {
         const Inst *origin = def(m, pointer_origin(m, word(inst, i)));
         if (op(origin) == SpvOpVariable && origin->arg[0] == SpvStorageClassFunction) {
-            uint32_t known = id_get(&p->regions, origin->id);
-            bool is_alone = (!known || known == region) && !is_barrier(p, inst);
-            id_set(&p->regions, origin->id, is_alone ? region : MANY_REGIONS);
+            uint32_t known = id_get(&p->stored_in, origin->id);
+            bool is_alone = (!known || known == region) && !is_wait(p->waiting, inst);
+            id_set(&p->stored_in, origin->id, is_alone ? region : MANY_REGIONS);
         }
     }
 }
 
 /* One function's graph, cut at its barriers. */
 typedef struct Survey {
+    const Function *function;
     Cfg cfg;
     uint32_t *regions;
-    uint8_t *written_later;  /* in the block or after it */
+    uint8_t *read;           /* in the block */
+    uint8_t *written_later;  /* in the block or after it, and BARRIER_FOLLOWS */
     uint8_t *written_by_end; /* before the region ends, as other work-items run ahead */
 } Survey;
 
-static void note_uses(Pinning *p, const Survey *s, const Inst *inst, uint32_t block)
-{
-    Module *m = p->m;
-    if (is_remark(m, inst))
-        return;
-    /* A variable that becomes a register carries its value from the store to here. */
-    if (is_private_load(m, inst) && id_get(&p->regions, pointer_origin(m, inst->arg[0])) != s->regions[block]) {
-        p->sources.count = 0;
-        find_sources(m, id_node(m, inst->id), &p->sources);
-        FOR_EACH (Node, source, p->sources)
-            cross(p, *source, s->written_by_end[block]);
-    }
-    for (uint32_t i = first_operand(inst); i < word_count(inst); i++) {
-        Id value = word(inst, i);
-        uint32_t region = id_get(&p->regions, value), user = block;
-        if (!region || op(def(m, value)) == SpvOpVariable || word_kind(m, inst, i) == WORD_LITERAL)
-            continue;
-        if (op(inst) == SpvOpPhi && i + 1 < word_count(inst))
-            user = last_block_of(&s->cfg, def(m, word(inst, i + 1)));
-        if (is_barrier(p, inst))
-            cross(p, id_node(m, value), ANY_MEMORY);
-        else if (region != s->regions[user])
-            cross(p, id_node(m, value), s->written_by_end[user]);
-    }
-}
+enum { BARRIER_FOLLOWS = ANY_MEMORY + 1 };
 
 static Survey survey(Pinning *p, const Function *function)
 {
     Module *m = p->m;
-    Survey s = {.cfg = build_cfg(m, function, is_barrier, p)};
+    Survey s = {.function = function, .cfg = build_barrier_cfg(m, function)};
     s.regions = find_regions(m, &s.cfg);
+    s.read = NEW(&m->scratch, uint8_t, s.cfg.count);
     s.written_later = NEW(&m->scratch, uint8_t, s.cfg.count);
     s.written_by_end = NEW(&m->scratch, uint8_t, s.cfg.count);
     bool *cuts = NEW(&m->scratch, bool, s.cfg.count);
 
     /* A caller may write anything, before and after. */
-    uint8_t by_callers = is_kernel(m, function->begin->id) ? 0 : ANY_MEMORY;
+    Memory by_callers = has_callers(m, function->begin->id) ? ANY_MEMORY : 0;
     for (uint32_t block = 0; block < s.cfg.count; block++) {
-        uint8_t written = by_callers;
+        Memory read = 0, written = by_callers;
         FOR_EACH_IN_BLOCK (inst, &s.cfg.items[block]) {
-            written |= (uint8_t)memory_written(m, inst);
-            note_definition(p, inst, s.regions[block]);
+            Memory writes = memory_written(m, inst);
+            if (writes & PRIVATE_MEMORY)
+                note_private_store(p, inst, s.regions[block]);
+            written |= writes;
+            read |= op(inst) == SpvOpLoad ? memory_behind(m, inst->arg[0]) : op(inst) == SpvOpFunctionCall ? ANY_MEMORY : 0;
         }
-        s.written_later[block] = s.written_by_end[block] = written;
         cuts[block] = ends_in_cut(&s.cfg, block);
+        s.read[block] = (uint8_t)read;
+        s.written_by_end[block] = (uint8_t)written;
+        s.written_later[block] = (uint8_t)(written | (cuts[block] ? BARRIER_FOLLOWS : 0));
     }
     spread_marks(m, &s.cfg, s.written_later, NULL, BACKWARDS);
     spread_marks(m, &s.cfg, s.written_by_end, cuts, BACKWARDS);
@@ -150,14 +126,59 @@ static Survey survey(Pinning *p, const Function *function)
     return s;
 }
 
+/* A variable that becomes a register carries its value from the store to the load. */
+static void note_private_load(Pinning *p, const Survey *s, const Inst *load, uint32_t block)
+{
+    Module *m = p->m;
+    if (id_get(&p->stored_in, pointer_origin(m, load->arg[0])) == s->regions[block])
+        return;
+    p->sources.count = 0;
+    find_sources(m, id_node(m, load->id), &p->sources);
+    FOR_EACH (Node, source, p->sources)
+        cross(p, *source, s->written_by_end[block]);
+}
+
+/* `nearby` starts the run of code up to `inst` that is all in one region. */
+static void note_operands(Pinning *p, const Survey *s, const Inst *inst, uint32_t block, const Inst *nearby)
+{
+    Module *m = p->m;
+    bool is_barrier = is_wait(p->waiting, inst), is_plain = !is_barrier && op(inst) != SpvOpPhi;
+    for (uint32_t i = first_operand(inst); i < word_count(inst); i++) {
+        const Inst *value = def(m, word(inst, i));
+        bool is_local = (uintptr_t)value > (uintptr_t)s->function->begin && (uintptr_t)value < (uintptr_t)s->function->end;
+        if (!is_local || (is_plain && value >= nearby && value < inst) || !has_typed_result(value) ||
+            op(value) == SpvOpVariable || word_kind(m, inst, i) == WORD_LITERAL)
+            continue;
+        uint32_t user = block;
+        if (op(inst) == SpvOpPhi && i + 1 < word_count(inst))
+            user = last_block_of(&s->cfg, def(m, word(inst, i + 1)));
+        if (is_barrier)
+            cross(p, id_node(m, value->id), ANY_MEMORY);
+        else if (s->regions[block_of(&s->cfg, value)] != s->regions[user])
+            cross(p, id_node(m, value->id), s->written_by_end[user]);
+    }
+}
+
 static void find_crossings(Pinning *p, const Function *function)
 {
+    Module *m = p->m;
     Survey s = survey(p, function);
-    for (uint32_t block = 0; block < s.cfg.count; block++) {
+    bool has_load_at_risk = has_callers(m, function->begin->id);
+    for (uint32_t block = 0; block < s.cfg.count; block++)
+        has_load_at_risk |= s.written_later[block] & BARRIER_FOLLOWS && s.written_later[block] & s.read[block];
+
+    const Inst *nearby = function->begin;
+    for (uint32_t block = 0; has_load_at_risk && block < s.cfg.count; block++) {
+        if (block && s.regions[block] != s.regions[block - 1])
+            nearby = s.cfg.items[block].first;
         FOR_EACH_IN_BLOCK (inst, &s.cfg.items[block]) {
-            note_uses(p, &s, inst, block);
-            if (op(inst) == SpvOpLoad)
-                id_set(&p->unchanged, inst->id, ANY_MEMORY & ~s.written_later[block]);
+            if (!is_remark(m, inst))
+                note_operands(p, &s, inst, block, nearby);
+            if (op(inst) != SpvOpLoad)
+                continue;
+            if (memory_behind(m, inst->arg[0]) & PRIVATE_MEMORY)
+                note_private_load(p, &s, inst, block);
+            id_set(&p->unchanged, inst->id, ANY_MEMORY & ~s.written_later[block]);
         }
     }
 }
@@ -216,12 +237,13 @@ static void pin_if_repeatable(Pinning *p, const Inst *load)
 
 void pin_loads_across_barriers(Module *m)
 {
-    IdMap waiting = find_waiting_functions(m), empty = id_map(m, &m->scratch);
-    if (!waiting.size)
+    const IdMap *waiting = waiting_functions(m);
+    IdMap empty = id_map(m, &m->scratch);
+    if (is_empty_map(waiting))
         return;
-    Pinning p = {m, waiting, .regions = empty, .crossed = empty, .unchanged = empty, .indexed = empty};
+    Pinning p = {m, waiting, .stored_in = empty, .crossed = empty, .unchanged = empty, .indexed = empty};
     FOR_EACH_FUNCTION (function, m) {
-        if (id_get(&waiting, function->begin->id) && entry_label(function))
+        if (id_get(waiting, function->begin->id) && function->entry)
             find_crossings(&p, function);
     }
     if (!p.work.count)

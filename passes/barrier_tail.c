@@ -17,7 +17,7 @@ enum { MAX_CALL_DEPTH = 16, MAX_ROUNDS = 16, STEPS_PER_BLOCK = 256 };
 
 typedef struct Tails {
     Module *m;
-    IdMap waiting, built_ins;
+    IdMap built_ins;
     IdMap always_waits; /* by function: 0 until known, then 1 + the answer */
     Numbers copied_in; /* the indices of functions that got copies of blocks */
     bool is_last_round, needs_another_round;
@@ -30,11 +30,6 @@ typedef struct Tails {
     int64_t steps_left; /* keeps the searches of one function linear in total */
 } Tails;
 
-static bool may_wait(void *context, const Inst *inst)
-{
-    return is_wait(&((const Tails *)context)->waiting, inst);
-}
-
 /* A barrier for the whole group, or a call that cannot return without passing one. */
 static bool holds_whole_group(Tails *t, const Inst *inst, int depth)
 {
@@ -46,9 +41,9 @@ static bool holds_whole_group(Tails *t, const Inst *inst, int depth)
         return false;
 
     const Function *callee = function_of(m, def(m, inst->arg[0]));
-    if (!id_get(&t->always_waits, inst->arg[0]) && entry_label(callee)) {
+    if (!id_get(&t->always_waits, inst->arg[0]) && callee->entry) {
         id_set(&t->always_waits, inst->arg[0], 1 + false);
-        Cfg cfg = build_cfg(m, callee, may_wait, t);
+        Cfg cfg = build_barrier_cfg(m, callee);
         bool *walls = NEW(&m->scratch, bool, cfg.count);
         uint8_t *returns = NEW(&m->scratch, uint8_t, cfg.count);
         for (uint32_t block = 0; block < cfg.count; block++) {
@@ -134,7 +129,7 @@ static bool leaves_divergently(Tails *t, uint32_t barrier, uint32_t join)
 static bool is_in_entry_block(const Function *function, const Inst *call)
 {
     enum { MAX_LOOK = 256 };
-    const Inst *inst = entry_label(function);
+    const Inst *inst = function->entry;
     for (int i = 0; inst && i < MAX_LOOK && inst < call; i++) {
         inst = next_inst(inst);
         if (op(inst) == SpvOpLabel)
@@ -223,12 +218,29 @@ static void funnel_tail(Tails *t, uint32_t barrier, uint32_t join)
         t->is_edited[*block] = true;
 }
 
+/* In most kernels every path passes every barrier, and nothing has a bypass. */
+static bool has_conditional_barrier(Tails *t)
+{
+    uint32_t exit = t->cfg.count;
+    for (uint32_t block = 0; block < t->cfg.count; block++) {
+        if (is_return(t->cfg.items[block].terminator))
+            exit = exit == t->cfg.count ? block : 0;
+    }
+    for (uint32_t block = 0; block < t->cfg.count; block++) {
+        if (ends_in_cut(&t->cfg, block) && !dominates(&t->dominators, block, exit))
+            return true;
+    }
+    return may_be_called_conditionally(t->m, t->function->begin->id);
+}
+
 static void funnel_function(Tails *t, const Function *function)
 {
     Module *m = t->m;
     t->function = function;
-    t->cfg = build_cfg(m, function, may_wait, t);
+    t->cfg = build_barrier_cfg(m, function);
     t->dominators = build_dominator_tree(m, &t->cfg, FORWARDS);
+    if (!has_conditional_barrier(t))
+        return;
     t->post_dominators = build_dominator_tree(m, &t->cfg, BACKWARDS);
     t->visited = NEW(&m->scratch, uint32_t, t->cfg.count);
     t->is_edited = NEW(&m->scratch, bool, t->cfg.count + 1);
@@ -253,11 +265,11 @@ void funnel_barrier_tails(Module *m)
 {
     bool is_settled = false;
     for (int round = 1; has_op(m, SpvOpControlBarrier); round++) {
-        Tails t = {.m = m, .waiting = find_waiting_functions(m), .always_waits = id_map(m, &m->scratch)};
+        Tails t = {.m = m, .always_waits = id_map(m, &m->scratch)};
         t.built_ins = find_decorated(m, &m->scratch, SpvDecorationBuiltIn, ANY_VALUE);
         t.is_last_round = is_settled || round == MAX_ROUNDS;
         FOR_EACH_FUNCTION (function, m) {
-            if (id_get(&t.waiting, function->begin->id) && entry_label(function))
+            if (id_get(waiting_functions(m), function->begin->id) && function->entry)
                 funnel_function(&t, function);
         }
         is_settled = !commit(m);

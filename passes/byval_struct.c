@@ -68,7 +68,7 @@ void wrap_byval_arguments(Module *m)
         return;
     Wrapping w = {m, find_decorated(m, &m->scratch, SpvDecorationFuncParamAttr, SpvFunctionParameterAttributeByVal),
                   id_map(m, &m->scratch)};
-    if (!w.by_value.size)
+    if (is_empty_map(&w.by_value))
         return;
     const Function *done = NULL;
     FOR_EACH_OP (parameter, m, SpvOpFunctionParameter) {

@@ -26,6 +26,8 @@ enum {
 /* An id would have to be this close to overflowing already. */
 enum { HARMLESS_OFFSET = 1 << 20 };
 
+enum { MAX_STEPS_TO_RETURN = 96 };
+
 typedef struct Guards {
     IdMap global_ids, never_wraps;
 } Guards;
@@ -139,58 +141,89 @@ static Facts transfer(Flow *flow, const Inst *inst)
     }
 }
 
-/* Where in one function a branch can guard all that the function does. */
-typedef struct Quiet {
-    const Function *function;
-    Cfg cfg;
-    uint8_t *since_entry; /* some path reaches the end of the block with no effect */
-    uint8_t *until_return;
-} Quiet;
-
-static bool has_effect(Module *m, const Block *block)
+/* Calls and stores through unknown pointers get the benefit of the doubt: they may vanish. */
+static bool has_effect(Module *m, const Inst *inst)
 {
-    FOR_EACH_IN_BLOCK (inst, block) {
-        /* A callee may be a pure helper that computes the id. */
-        if (op(inst) != SpvOpFunctionCall && memory_written(m, inst) & ~(Memory)PRIVATE_MEMORY &&
-            memory_written(m, inst) != ANY_MEMORY)
+    Memory written = memory_written(m, inst);
+    return written == LOCAL_MEMORY || written == GLOBAL_MEMORY;
+}
+
+/* What unoptimized code does to combine conditions and leave scopes. */
+static bool is_bookkeeping(Module *m, const Inst *inst)
+{
+    switch (op(inst)) {
+    case SpvOpLoad:
+        return memory_behind(m, inst->arg[0]) & PRIVATE_MEMORY;
+    case SpvOpStore:
+        return !has_effect(m, inst);
+    case SpvOpLabel:
+    case SpvOpPhi:
+    case SpvOpBitcast:
+    case SpvOpUConvert:
+    case SpvOpBitwiseAnd:
+    case SpvOpLifetimeStop:
+    case SpvOpSelectionMerge:
+        return true;
+    default:
+        return (op(inst) >= SpvOpLogicalEqual && op(inst) <= SpvOpSLessThanEqual) || is_remark(m, inst);
+    }
+}
+
+/* Whether one way out of a branch returns at once. `steps` bounds the search and its depth. */
+static bool can_return(Module *m, const Inst *branch, int *steps)
+{
+    for (uint32_t edge = 0, index; (index = target_word(m, branch, edge)) && --*steps > 0; edge++) {
+        const Inst *inst = def(m, word(branch, index));
+        if (op(inst) != SpvOpLabel || !find_function(m, inst))
+            continue;
+        while (is_bookkeeping(m, inst) && --*steps > 0)
+            inst = next_inst(inst);
+        if (is_return(inst) || can_return(m, inst, steps))
             return true;
     }
     return false;
 }
 
-static Quiet find_quiet_paths(Module *m, const Function *function)
-{
-    Quiet quiet = {.function = function, .cfg = build_cfg(m, function, NULL, NULL)};
-    bool *effects = NEW(&m->scratch, bool, quiet.cfg.count);
-    quiet.since_entry = NEW(&m->scratch, uint8_t, quiet.cfg.count);
-    quiet.until_return = NEW(&m->scratch, uint8_t, quiet.cfg.count);
-    for (uint32_t block = 0; block < quiet.cfg.count; block++) {
-        effects[block] = has_effect(m, &quiet.cfg.items[block]);
-        quiet.until_return[block] = !effects[block] && is_return(quiet.cfg.items[block].terminator);
-    }
-    quiet.since_entry[0] = !effects[0];
-    spread_marks(m, &quiet.cfg, quiet.since_entry, effects, FORWARDS);
-    spread_marks(m, &quiet.cfg, quiet.until_return, effects, BACKWARDS);
-    return quiet;
-}
+/* The blocks of one function that some path runs through before any effect. None if it has a
+ * barrier: the driver runs such a kernel another way. */
+typedef struct Opening {
+    const Function *function;
+    Cfg cfg;
+    uint8_t *blocks;
+} Opening;
 
-static bool guards_everything(Module *m, Quiet *quiet, const Inst *branch)
+static bool is_in_opening(Module *m, Opening *opening, const Inst *branch)
 {
     const Function *function = function_of(m, branch);
-    Id result = function->begin->type;
-    if (float_width(m, result) || is_vector(m, result))
-        return false; /* it computes a value, and decides nothing for its caller */
-    if (quiet->function != function)
-        *quiet = find_quiet_paths(m, function);
-    uint32_t block = block_of(&quiet->cfg, branch);
-    return quiet->since_entry[block] && quiet->until_return[block];
+    if (opening->function != function) {
+        Cfg cfg = build_cfg(m, function);
+        bool *effects = NEW(&m->scratch, bool, cfg.count), has_barrier = false;
+        for (uint32_t block = 0; block < cfg.count; block++) {
+            FOR_EACH_IN_BLOCK (inst, &cfg.items[block]) {
+                effects[block] |= has_effect(m, inst);
+                has_barrier |= op(inst) == SpvOpControlBarrier;
+            }
+        }
+        *opening = (Opening){function, cfg, NEW(&m->scratch, uint8_t, cfg.count)};
+        opening->blocks[0] = !effects[0] && !has_barrier;
+        spread_marks(m, &cfg, opening->blocks, effects, FORWARDS);
+    }
+    return opening->blocks[block_of(&opening->cfg, branch)];
+}
+
+/* A function that returns a float or a vector computes a value, and decides nothing for its caller. */
+static bool may_guard(Module *m, const Inst *branch)
+{
+    Id result = function_of(m, branch)->begin->type;
+    int steps = MAX_STEPS_TO_RETURN;
+    return !float_width(m, result) && !is_vector(m, result) && can_return(m, branch, &steps);
 }
 
 static IdMap find_global_ids(Module *m)
 {
     IdMap ids = find_decorated(m, &m->scratch, SpvDecorationBuiltIn, SpvBuiltInGlobalInvocationId);
     FOR_EACH_FUNCTION (function, m) {
-        const char *name = entry_label(function) ? "" : name_of(m, function->begin->id);
+        const char *name = function->entry ? "" : name_of(m, function->begin->id);
         if (strstr(name, "get_global_id") || strstr(name, "BuiltInGlobalInvocationId"))
             id_set(&ids, function->begin->id, true);
     }
@@ -202,16 +235,16 @@ void hide_wrapped_id_guards(Module *m)
     if (!has_op(m, SpvOpBranchConditional) && !has_op(m, SpvOpSwitch))
         return;
     Guards guards = {.global_ids = find_global_ids(m)};
-    if (!guards.global_ids.size)
+    if (is_empty_map(&guards.global_ids))
         return;
     guards.never_wraps = find_decorated(m, &m->scratch, SpvDecorationNoSignedWrap, ANY_VALUE);
 
     Flow flow = flow_create(m, transfer, &guards);
-    Quiet quiet = {0};
+    Opening opening = {0};
     for (uint32_t opcode = SpvOpBranchConditional; opcode <= SpvOpSwitch; opcode++) {
         Facts bad = opcode == SpvOpSwitch ? BAD_TEST | NARROWED : BAD_TEST;
         FOR_EACH_OP (branch, m, opcode) {
-            if (flow_facts(&flow, word(branch, 1)) & bad && guards_everything(m, &quiet, branch)) {
+            if (may_guard(m, branch) && flow_facts(&flow, word(branch, 1)) & bad && is_in_opening(m, &opening, branch)) {
                 hide_operands(m, branch, 1 << 1);
                 report_rewrite(m, branch);
             }

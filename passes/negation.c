@@ -24,9 +24,10 @@ enum { ONLY_COMPUTED_WITH = 1, BITS_OBSERVED };
  * is linked in later may synchronise too. */
 static IdMap find_functions_at_risk(Module *m)
 {
-    IdMap marked = find_waiting_functions(m);
+    const IdMap *waiting = waiting_functions(m);
+    IdMap marked = id_map(m, &m->scratch);
     FOR_EACH_FUNCTION (function, m) {
-        if (has_unseen_callers(m, function->begin->id))
+        if (id_get(waiting, function->begin->id) || has_unseen_callers(m, function->begin->id))
             id_set(&marked, function->begin->id, true);
     }
     mark_callees(m, &marked);
@@ -154,17 +155,6 @@ static Facts float_bits_transfer(Flow *flow, const Inst *inst)
     return op(inst) == SpvOpBitcast ? flow_arg(flow, 0) : 0;
 }
 
-static bool reads_floats_as_integers(const Module *m)
-{
-    FOR_EACH_OP (cast, m, SpvOpBitcast) {
-        Id to = cast->type, from = type_of(m, cast->arg[0]);
-        if (float_width(m, from) || (storage_class(m, to) == SpvStorageClassFunction &&
-                                     (float_width(m, pointee(m, to)) || float_width(m, pointee(m, from)))))
-            return true;
-    }
-    return false;
-}
-
 /* Integer arithmetic on the sign bit of a float. */
 static void disguise_sign_changes(Negations *n)
 {
@@ -192,7 +182,7 @@ void hide_negations(Module *m)
     if (!has_op(m, SpvOpTypeFloat))
         return;
     Negations n = {.m = m, .at_risk = find_functions_at_risk(m), .negated = id_map(m, &m->scratch)};
-    if (!n.at_risk.size)
+    if (is_empty_map(&n.at_risk))
         return;
     n.fast_math = find_decorated(m, &m->scratch, SpvDecorationFPFastMathMode, ANY_VALUE);
     n.constants = folding_flow(m);
@@ -204,6 +194,5 @@ void hide_negations(Module *m)
                 disguise_arithmetic(&n, inst);
         }
     }
-    if (reads_floats_as_integers(m))
-        disguise_sign_changes(&n);
+    disguise_sign_changes(&n);
 }

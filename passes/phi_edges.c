@@ -18,7 +18,7 @@ static Id label_of(Edges *e, const Inst *branch)
 {
     if (e->function != function_of(e->m, branch)) {
         e->function = function_of(e->m, branch);
-        e->cfg = build_cfg(e->m, e->function, NULL, NULL);
+        e->cfg = build_cfg(e->m, e->function);
     }
     return word(e->cfg.items[block_of(&e->cfg, branch)].label, 1);
 }

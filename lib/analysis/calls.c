@@ -92,13 +92,16 @@ bool is_address_taken(Module *m, Id function)
 
 bool has_unseen_callers(Module *m, Id function)
 {
+    /* Producers export the body of every kernel, clang under this name. */
+    static const char kernel_body[] = "__clang_ocl_kern_imp_";
     return is_address_taken(m, function) ||
-           (linkage_of(m, function) != LINK_INTERNAL && !is_kernel(m, function));
+           (linkage_of(m, function) != LINK_INTERNAL && !is_kernel(m, function) &&
+            strncmp(name_of(m, function), kernel_body, sizeof kernel_body - 1) != 0);
 }
 
 static void mark_along(Module *m, IdMap *marked, bool towards_callers)
 {
-    if (!marked->size)
+    if (is_empty_map(marked))
         return;
     IdLists edges = {.heads = id_map(m, &m->scratch)};
     FOR_EACH_OP (call, m, SpvOpFunctionCall) {

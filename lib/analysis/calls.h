@@ -17,7 +17,7 @@ bool is_kernel(Module *m, Id function);
 /* Named by something other than a call, as a block or a function pointer is. */
 bool is_address_taken(Module *m, Id function);
 
-/* Code that we cannot see may call it. */
+/* Code that we cannot see may call it. Kernels are taken to be launched, and not called. */
 bool has_unseen_callers(Module *m, Id function);
 
 /* Adds to `marked` each function that calls a marked one, or that a marked one calls. */

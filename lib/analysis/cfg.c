@@ -1,4 +1,5 @@
 #include "analysis/cfg.h"
+#include "analysis/effects.h"
 #include "ir/operands.h"
 
 uint32_t target_word(const Module *m, const Inst *terminator, uint32_t edge)
@@ -19,55 +20,74 @@ uint32_t target_word(const Module *m, const Inst *terminator, uint32_t edge)
 
 static void find_successors(Module *m, const Cfg *cfg, uint32_t number)
 {
-    Block *block = &cfg->items[number];
-    const Inst *terminator = block->terminator;
-    block->successors.items = arena_alloc(&m->scratch, word_count(terminator) * sizeof(uint32_t));
+    const Inst *terminator = cfg->items[number].terminator;
+    BlockList *successors = &cfg->items[number].successors;
+    successors->items = arena_alloc(&m->scratch, word_count(terminator) * sizeof(uint32_t));
     if (ends_in_cut(cfg, number)) {
-        block->successors.items[block->successors.count++] = number + 1;
-        cfg->items[number + 1].predecessors.count++;
+        successors->items[successors->count++] = number + 1;
         return;
     }
-    for (uint32_t index; (index = target_word(m, terminator, block->successors.count));) {
+    for (uint32_t index; (index = target_word(m, terminator, successors->count));) {
         Id label = word(terminator, index);
         uint32_t target = id_get(m->cache.block_numbers, label);
         if (target >= cfg->count || cfg->items[target].label != def(m, label))
             malformed(m, terminator, "names a target that is not a block of its function");
-        block->successors.items[block->successors.count++] = target;
-        cfg->items[target].predecessors.count++;
+        successors->items[successors->count++] = target;
     }
 }
 
-Cfg build_cfg(Module *m, const Function *function, CutTest *cuts, void *context)
+static void find_predecessors(Module *m, const Cfg *cfg)
 {
-    IdMap *numbers = cached_id_map(m, &m->cache.block_numbers);
-    Cfg cfg = {0};
-    FOR_EACH_INST (inst, function) {
-        if (op(inst) == SpvOpLabel) {
-            id_set(numbers, word(inst, 1), cfg.count);
-            PUSH(&m->scratch, cfg, (Block){.label = inst, .first = inst, .terminator = inst});
-        } else if (cfg.count && !is_remark(m, inst)) {
-            cfg.items[cfg.count - 1].terminator = inst;
-            const Inst *label = cfg.items[cfg.count - 1].label, *next = next_inst(inst);
-            if (cuts && next != function->end && op(next) != SpvOpLabel && cuts(context, inst))
-                PUSH(&m->scratch, cfg, (Block){.label = label, .first = next, .terminator = next});
-        }
+    FOR_EACH (Block, block, *cfg) {
+        FOR_EACH (uint32_t, to, block->successors)
+            cfg->items[*to].predecessors.count++;
     }
-    if (!cfg.count)
-        malformed(m, function->begin, "has instructions but no block");
-
-    for (uint32_t block = 0; block < cfg.count; block++)
-        find_successors(m, &cfg, block);
-    FOR_EACH (Block, block, cfg) {
+    FOR_EACH (Block, block, *cfg) {
         block->predecessors.items = arena_alloc(&m->scratch, block->predecessors.count * sizeof(uint32_t));
         block->predecessors.count = 0;
     }
-    for (uint32_t from = 0; from < cfg.count; from++) {
-        FOR_EACH (uint32_t, to, cfg.items[from].successors) {
-            BlockList *predecessors = &cfg.items[*to].predecessors;
+    for (uint32_t from = 0; from < cfg->count; from++) {
+        FOR_EACH (uint32_t, to, cfg->items[from].successors) {
+            BlockList *predecessors = &cfg->items[*to].predecessors;
             predecessors->items[predecessors->count++] = from;
         }
     }
+}
+
+static Cfg build(Module *m, const Function *function, const IdMap *waiting)
+{
+    if (!function->entry)
+        malformed(m, function->begin, "has instructions but no block");
+    IdMap *numbers = cached_id_map(m, &m->cache.block_numbers);
+    Cfg cfg = {0};
+    for (const Inst *inst = function->entry, *label = inst; inst != function->end;) {
+        Block block = {.first = inst, .terminator = inst};
+        if (op(inst) == SpvOpLabel) {
+            label = inst;
+            id_set(numbers, word(label, 1), cfg.count);
+        }
+        for (bool is_cut = false; !is_cut && inst != function->end && (inst == label || op(inst) != SpvOpLabel); inst = next_inst(inst)) {
+            if (!is_remark(m, inst))
+                block.terminator = inst;
+            is_cut = waiting && is_wait(waiting, inst);
+        }
+        block.label = label;
+        PUSH(&m->scratch, cfg, block);
+    }
+    for (uint32_t block = 0; block < cfg.count; block++)
+        find_successors(m, &cfg, block);
+    find_predecessors(m, &cfg);
     return cfg;
+}
+
+Cfg build_cfg(Module *m, const Function *function)
+{
+    return build(m, function, NULL);
+}
+
+Cfg build_barrier_cfg(Module *m, const Function *function)
+{
+    return build(m, function, waiting_functions(m));
 }
 
 static uint32_t last_block_from(const Cfg *cfg, const Inst *inst, bool by_label)

@@ -18,9 +18,10 @@ typedef struct Block {
 /* In module order, so the entry is block 0. */
 typedef VECTOR(Block) Cfg;
 
-/* Besides the real terminators, a block ends at each instruction that `cuts` picks, if given. */
-typedef bool CutTest(void *context, const Inst *inst);
-Cfg build_cfg(Module *m, const Function *function, CutTest *cuts, void *context);
+Cfg build_cfg(Module *m, const Function *function);
+
+/* The same, with a block cut after each instruction where work-items may wait for each other. */
+Cfg build_barrier_cfg(Module *m, const Function *function);
 
 static inline bool ends_in_cut(const Cfg *cfg, uint32_t block)
 {

@@ -22,44 +22,18 @@ Memory memory_behind(Module *m, Id pointer)
     }
 }
 
-bool is_pure_operation(const Inst *inst)
-{
-    uint32_t opcode = op(inst);
-    return (opcode >= SpvOpAccessChain && opcode <= SpvOpInBoundsPtrAccessChain) ||
-           (opcode >= SpvOpVectorExtractDynamic && opcode <= SpvOpTranspose) ||
-           (opcode >= SpvOpConvertFToU && opcode <= SpvOpBitCount) ||
-           (opcode >= SpvOpCopyLogical && opcode <= SpvOpPtrDiff);
-}
-
 static bool is_vector_load(int instruction)
 {
     return instruction == OpenCLstd_Vloadn || instruction == OpenCLstd_Vload_half ||
            instruction == OpenCLstd_Vload_halfn || instruction == OpenCLstd_Vloada_halfn;
 }
 
-Memory memory_written(Module *m, const Inst *inst)
+Memory memory_written_through_operands(Module *m, const Inst *inst)
 {
-    switch (op(inst)) {
-    case SpvOpStore:
-    case SpvOpCopyMemory:
-    case SpvOpCopyMemorySized:
-        return memory_behind(m, word(inst, 1));
-    case SpvOpFunctionCall:
-        return ANY_MEMORY;
-    case SpvOpImageWrite:
-        return GLOBAL_MEMORY;
-    default:
-        break;
-    }
     if (op(inst) == SpvOpExtInst && (is_remark(m, inst) || is_vector_load(opencl_op(m, inst))))
         return 0;
-    bool may_write = op(inst) == SpvOpExtInst ||
-                     (op(inst) >= SpvOpAtomicStore && op(inst) <= SpvOpAtomicXor) ||
-                     (op(inst) >= SpvOpGroupAsyncCopy && op(inst) != SpvOpNoLine && !is_pure_operation(inst));
-
-    /* Atomics, vstore, sincos, asynchronous copies and the like write what they point at. */
     Memory written = opencl_op(m, inst) == OpenCLstd_Printf ? GLOBAL_MEMORY : 0;
-    for (uint32_t i = first_operand(inst); may_write && i < word_count(inst); i++) {
+    for (uint32_t i = first_operand(inst); i < word_count(inst); i++) {
         if (is_pointer(m, type_of(m, word(inst, i))) && word_kind(m, inst, i) != WORD_LITERAL)
             written |= memory_behind(m, word(inst, i));
     }
@@ -75,7 +49,7 @@ static void mark_waiting(Module *m, IdMap *marked, uint32_t opcode)
     }
 }
 
-IdMap find_waiting_functions(Module *m)
+const IdMap *waiting_functions(Module *m)
 {
     /* Where the core specification has its barriers and group instructions. */
     static const uint32_t ranges[][2] = {
@@ -84,16 +58,20 @@ IdMap find_waiting_functions(Module *m)
         {SpvOpMemoryNamedBarrier, SpvOpGroupNonUniformQuadSwap},
         {VENDOR_OPS, VENDOR_OPS},
     };
-    IdMap marked = id_map(m, &m->scratch);
+    if (m->cache.waiting)
+        return m->cache.waiting;
+    IdMap *marked = cached_id_map(m, &m->cache.waiting);
     for (size_t i = 0; i < COUNT_OF(ranges); i++) {
-        for (uint32_t opcode = ranges[i][0]; opcode <= ranges[i][1]; opcode++)
-            mark_waiting(m, &marked, opcode);
+        for (uint32_t opcode = ranges[i][0]; opcode <= ranges[i][1]; opcode++) {
+            if (has_op(m, opcode))
+                mark_waiting(m, marked, opcode);
+        }
     }
     /* What is linked in later may synchronise. */
     FOR_EACH_FUNCTION (function, m) {
-        if (!entry_label(function))
-            id_set(&marked, function->begin->id, true);
+        if (!function->entry)
+            id_set(marked, function->begin->id, true);
     }
-    mark_callers(m, &marked);
+    mark_callers(m, marked);
     return marked;
 }

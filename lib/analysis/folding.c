@@ -55,7 +55,7 @@ static Facts transfer(Flow *flow, const Inst *inst)
     case SpvOpFunctionParameter:
         return has_unseen_callers(m, function_of(m, inst)->begin->id) ? ANY_CONSTANT : 0;
     case SpvOpFunction:
-        return entry_label(function_of(m, inst)) ? 0 : ANY_CONSTANT;
+        return function_of(m, inst)->entry ? 0 : ANY_CONSTANT;
     case SpvOpLoad:
         return may_read_unknown_table(m, inst) ? ANY_CONSTANT : 0;
     case SpvOpBitcast:

@@ -43,10 +43,12 @@ static void run_rules(Module *m, spvl_result *result, RuleSet rules)
         if (rules & 1) {
             m->report->rule = rule->name;
             rule->pass(m);
-            commit(m);
+            if (!is_in_last_stage(rule))
+                commit(m);
             arena_clear(&m->scratch);
         }
     }
+    write_module(m);
     if (m->changed) {
         result->bytes = result->rewritten = m->owned_words;
         result->size = m->size * sizeof *m->words;

@@ -4,7 +4,7 @@
 #include <string.h>
 
 /* No rule may leave a shape that an earlier one rewrites. So instructions are lowered first, then
- * aggregates, then the chains that those make; what hides values from the optimizer comes last. */
+ * aggregates, then control flow, and last the chains and values that all of those leave. */
 const Rule rule_table[] = {
     {"non-semantic", strip_non_semantic, "remove NonSemantic sets other than debug information",
      "A consumer may ignore a NonSemantic instruction set, but drivers refuse a module that imports "
@@ -50,13 +50,6 @@ const Rule rule_table[] = {
     {"unit-array-chain", bypass_unit_arrays, "do not index an array of length one at run time",
      "Intel's CPU runtime can crash on a loop whose access chain has a run-time index into an array "
      "of length one. The chain is cut there and goes on by pointer arithmetic."},
-    {"typed-chains", retype_byte_chains, "index a private table by its own element type",
-     "This cures the bug of byte-chains in a better way, where the chain is known to point into an "
-     "array variable whose elements fit its steps. IGC can then keep the table in registers."},
-    {"byte-chains", flatten_byte_chains, "turn chains over [N x i8] into byte offsets",
-     "LLVM writes pointer arithmetic as an access chain over an array of N bytes. In private memory "
-     "IGC scales the index N times too far, and silently reads the wrong element. The chain becomes "
-     "one step over single bytes."},
     {"overflow-tests", hide_overflow_tests, "hide hand-written tests for a product's overflow",
      "IGC recognises a test of a product's high half, or a product divided again, as an overflow "
      "check, and then crashes as it does on wide-arithmetic. The tested value is xored with a zero "
@@ -65,10 +58,6 @@ const Rule rule_table[] = {
      "IGC keeps the result of 16-bit arithmetic in a wider accumulator, and a signed min, max, "
      "clamp, abs, comparison or shift then reads it without wrap-around. The value is passed "
      "through a float, which is exact and which the optimizer leaves alone."},
-    {"id-guard", hide_wrapped_id_guards, "hide a kernel's guard on an id that wraps",
-     "Intel's CPU runtime turns a guard on the global id into loop bounds, as if the id had not "
-     "been masked, truncated or added to with overflow, and the wrong work-items run. Such a guard "
-     "is made opaque. A plain `if (i < n)` is left as it is."},
     {"barrier-tail", funnel_barrier_tails, "give a conditional barrier's region one way out",
      "PoCL hangs when work-items leave the region of a conditional barrier for different blocks. "
      "All edges out of the region go through one new block with a barrier, which exactly those "
@@ -76,6 +65,19 @@ const Rule rule_table[] = {
     {"phi-edges", split_repeated_edges, "leave one edge from a block into a phi",
      "Older readers crash or pick the wrong value when a switch or branch has several edges to a "
      "block with a phi. The edges go through a new block."},
+
+    /* The last stage. */
+    {"typed-chains", retype_byte_chains, "index a private table by its own element type",
+     "This cures the bug of byte-chains in a better way, where the chain is known to point into an "
+     "array variable whose elements fit its steps. IGC can then keep the table in registers."},
+    {"byte-chains", flatten_byte_chains, "turn chains over [N x i8] into byte offsets",
+     "LLVM writes pointer arithmetic as an access chain over an array of N bytes. In private memory "
+     "IGC scales the index N times too far, and silently reads the wrong element. The chain becomes "
+     "one step over single bytes."},
+    {"id-guard", hide_wrapped_id_guards, "hide a kernel's guard on an id that wraps",
+     "Intel's CPU runtime turns a guard on the global id into loop bounds, as if the id had not "
+     "been masked, truncated or added to with overflow, and the wrong work-items run. Such a guard "
+     "is made opaque. A plain `if (i < n)` is left as it is."},
     {"barrier-load", pin_loads_across_barriers, "keep a load on its side of a barrier",
      "PoCL repeats a load after a barrier rather than save its value, and so reads data that has "
      "been overwritten since. A load is made volatile if its value crosses a barrier and its memory "
@@ -85,6 +87,12 @@ const Rule rule_table[] = {
      "gives wrong results. Negation becomes a subtraction from a hidden -0.0, or a flip of the sign "
      "bit where the bits matter. So do the shapes that the driver turns into a negation."},
 };
+
+bool is_in_last_stage(const Rule *rule)
+{
+    enum { LAST_STAGE_RULES = 5 };
+    return rule >= rule_table + COUNT_OF(rule_table) - LAST_STAGE_RULES;
+}
 
 size_t spvl_rule_count(void)
 {

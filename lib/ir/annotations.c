@@ -93,7 +93,7 @@ static void extend_interfaces(Module *m, const Numbers *variables)
 void edit_annotations(Module *m)
 {
     Edits *e = edits(m);
-    if (e->bequests.size)
+    if (!is_empty_map(&e->bequests))
         apply_bequests(m);
     if (e->new_variables.count && e->version >= VERSION_1_4)
         extend_interfaces(m, &e->new_variables);

@@ -35,11 +35,6 @@ void *arena_alloc_chunk(Arena *arena, size_t size)
     return chunk->data;
 }
 
-void *arena_zeroed(Arena *arena, size_t size)
-{
-    return memset(arena_alloc(arena, size), 0, size);
-}
-
 char *arena_string(Arena *arena, const char *text, size_t length)
 {
     char *copy = memcpy(arena_alloc(arena, length + 1), text, length);

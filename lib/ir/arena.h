@@ -4,6 +4,8 @@
 
 #include "ir/failure.h"
 
+#include <string.h>
+
 typedef struct Arena {
     Failure *failure;
     struct Chunk *chunks;
@@ -15,7 +17,6 @@ typedef struct Arena {
 void *reallocate(Failure *failure, void *block, size_t size);
 
 void *arena_alloc_chunk(Arena *arena, size_t size);
-void *arena_zeroed(Arena *arena, size_t size);
 char *arena_string(Arena *arena, const char *text, size_t length);
 void arena_clear(Arena *arena);
 
@@ -27,6 +28,11 @@ static inline void *arena_alloc(Arena *arena, size_t size)
     arena->left -= size;
     arena->next += size;
     return arena->next - size;
+}
+
+static inline void *arena_zeroed(Arena *arena, size_t size)
+{
+    return memset(arena_alloc(arena, size), 0, size);
 }
 
 #define NEW(arena, type, count) ((type *)arena_zeroed((arena), sizeof(type) * (size_t)(count)))

@@ -115,7 +115,7 @@ Id member_pointer(Module *m, Id pointer, Id type, uint32_t index)
 
 Id local_variable(Module *m, const Function *function, Id type)
 {
-    const Inst *label = entry_label(function);
+    const Inst *label = function->entry;
     if (!label)
         malformed(m, function->begin, "has instructions but no block");
     Cursor saved = edits(m)->cursor;

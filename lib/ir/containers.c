@@ -17,14 +17,17 @@ void *vector_grow(Arena *arena, const void *items, uint32_t *capacity, size_t it
     return moved;
 }
 
-void id_map_grow(IdMap *map, uint32_t id)
+void id_map_add_page(IdMap *map, uint32_t id)
 {
-    uint32_t size = id < map->expected_size ? map->expected_size : id + id / 2 + 1;
-    uint32_t *values = NEW(map->arena, uint32_t, size);
-    if (map->size)
-        memcpy(values, map->values, map->size * sizeof *values);
-    map->values = values;
-    map->size = size;
+    if (id / ID_PAGE_SIZE >= map->page_count) {
+        uint32_t count = (id < map->expected_ids ? map->expected_ids : id + id / 2) / ID_PAGE_SIZE + 1;
+        uint32_t **pages = NEW(map->arena, uint32_t *, count);
+        if (map->page_count)
+            memcpy(pages, map->pages, map->page_count * sizeof *pages);
+        map->pages = pages;
+        map->page_count = count;
+    }
+    map->pages[id / ID_PAGE_SIZE] = NEW(map->arena, uint32_t, ID_PAGE_SIZE);
 }
 
 void list_add(IdLists *lists, uint32_t id, uint32_t value)

@@ -36,26 +36,40 @@ void *vector_grow(Arena *arena, const void *items, uint32_t *capacity, size_t it
              *item##_end = (vector).count ? (item) + (vector).count : (item); \
          (item) != item##_end; (item)++)
 
-/* A flat table from ids to numbers, 0 where unset. It costs nothing until the first write. */
+/* A table from ids to numbers, 0 where unset. Most hold few ids, so pages are made on demand, and
+ * an empty table costs nothing. */
+enum { ID_PAGE_SIZE = 16 };
+
 typedef struct IdMap {
     Arena *arena;
-    uint32_t *values;
-    uint32_t size, expected_size;
+    uint32_t **pages;
+    uint32_t page_count, expected_ids;
 } IdMap;
 
-void id_map_grow(IdMap *map, uint32_t id);
+void id_map_add_page(IdMap *map, uint32_t id);
+
+static inline bool is_empty_map(const IdMap *map)
+{
+    return !map->page_count;
+}
+
+static inline uint32_t *id_page(const IdMap *map, uint32_t id)
+{
+    return id / ID_PAGE_SIZE < map->page_count ? map->pages[id / ID_PAGE_SIZE] : NULL;
+}
 
 static inline uint32_t id_get(const IdMap *map, uint32_t id)
 {
-    return id < map->size ? map->values[id] : 0;
+    const uint32_t *page = id_page(map, id);
+    return page ? page[id % ID_PAGE_SIZE] : 0;
 }
 
 /* `id` must be one that the module defines or the builder made, never a raw operand. */
 static inline void id_set(IdMap *map, uint32_t id, uint32_t value)
 {
-    if (id >= map->size)
-        id_map_grow(map, id);
-    map->values[id] = value;
+    if (!id_page(map, id))
+        id_map_add_page(map, id);
+    map->pages[id / ID_PAGE_SIZE][id % ID_PAGE_SIZE] = value;
 }
 
 /* A list of numbers for each id, newest first. */

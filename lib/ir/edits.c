@@ -7,14 +7,12 @@
 /* Output may reach 16 MiB plus 16 times the input. */
 enum { FREE_GROWTH_WORDS = 4 << 20, GROWTH_FACTOR = 16 };
 
-Edits *edits(Module *m)
+Edits *begin_edits(Module *m)
 {
-    if (!m->cache.edits) {
-        Edits *e = m->cache.edits = NEW(&m->version_arena, Edits, 1);
-        e->version = m->words[VERSION_WORD];
-        e->substitutes = e->bequests = id_map(m, &m->version_arena);
-    }
-    return m->cache.edits;
+    Edits *e = m->cache.edits = NEW(&m->version_arena, Edits, 1);
+    e->version = m->words[VERSION_WORD];
+    e->is_replaced = e->substitutes = e->bequests = id_map(m, &m->version_arena);
+    return e;
 }
 
 Id new_id(Module *m)
@@ -23,11 +21,7 @@ Id new_id(Module *m)
         fail(m->failure, SPVL_LIMIT, NO_OFFSET, "the rewrite would pass the id bound limit of %d",
              MAX_ID_BOUND);
     }
-    if (m->bound == m->def_capacity) {
-        m->def_capacity += m->def_capacity / 2;
-        m->defs = reallocate(m->failure, (void *)m->defs, m->def_capacity * sizeof(const Inst *));
-    }
-    m->defs[m->bound] = NULL;
+    PUSH(&m->version_arena, m->new_defs, (const Inst *)undefined_inst);
     return m->bound++;
 }
 
@@ -65,7 +59,7 @@ void cursor_at_prologue(Module *m, const Function *function)
 {
     HashMap *ends = &edits(m)->prologue_ends;
     if (!hash_get(ends, function->begin->id)) {
-        const Inst *last = entry_label(function);
+        const Inst *last = function->entry;
         if (!last)
             malformed(m, function->begin, "has instructions but no block");
         for (const Inst *inst = next_inst(last); op(inst) == SpvOpVariable || is_remark(m, inst);
@@ -119,8 +113,8 @@ uint32_t *insert_at(Module *m, Cursor *cursor, uint32_t opcode, uint32_t length)
 
 void define(Module *m, Id id, const uint32_t *words)
 {
-    if (id >= m->words[BOUND_WORD])
-        m->defs[id] = (const Inst *)words;
+    if (id >= m->first_new_id)
+        m->new_defs.items[id - m->first_new_id] = (const Inst *)words;
 }
 
 static Splice *new_removal(Module *m, const Inst *inst)
@@ -147,18 +141,22 @@ void replace_inst(Module *m, const Inst *inst, Id value)
 {
     Edits *e = edits(m);
     remove_inst(m, inst);
+    id_set(&e->is_replaced, inst->id, true);
     if (e->cursor.newest && e->cursor.newest->id == value) {
         /* The usual case: the expansion ends in the old id, and no use has to change. */
         e->cursor.newest->id = inst->id;
         e->cursor.newest = NULL;
-        m->bound -= value == m->bound - 1;
+        if (value == m->bound - 1) {
+            m->bound--;
+            m->new_defs.count--;
+        }
     } else if (has_unreadable_mention(m, inst->id)) {
         /* A last resort, since drivers compile OpCopyObject to a stack allocation. */
         uint32_t *copy = insert_at(m, &e->cursor, SpvOpCopyObject, 4);
         memcpy(copy + 1, (uint32_t[]){inst->type, inst->id, value}, 3 * sizeof *copy);
     } else {
         id_set(&e->substitutes, inst->id, value);
-        bequeath(m, inst->id, MOVE_NAMES, value >= m->words[BOUND_WORD] ? value : 0);
+        bequeath(m, inst->id, MOVE_NAMES, value >= m->first_new_id ? value : 0);
     }
 }
 

@@ -36,14 +36,20 @@ typedef struct Edits {
     VECTOR(Splice *) splices;
     uint64_t added_words;
     uint32_t version;
-    IdMap substitutes;
+    IdMap is_replaced, substitutes;
     IdMap bequests; /* the heir, then 3 bits of Bequest */
     Numbers new_variables;
     HashMap prologue_ends; /* by function id */
     HashMap merges;        /* by the offset of the branch that each belongs to */
 } Edits;
 
-Edits *edits(Module *m);
+Edits *begin_edits(Module *m);
+
+static inline Edits *edits(Module *m)
+{
+    return m->cache.edits ? m->cache.edits : begin_edits(m);
+}
+
 Id new_id(Module *m);
 
 void cursor_at(Module *m, uint32_t offset, Rank rank);
@@ -69,6 +75,8 @@ void bequeath(Module *m, Id id, Bequest bequest, Id heir);
 
 /* Writes and indexes the edited module, if there are edits. Every pointer into the old one dies. */
 bool commit(Module *m);
+/* The same without the index, after which only the words may be used. */
+bool write_module(Module *m);
 
 /* Turns the bequests and new variables into edits. For commit(). */
 void edit_annotations(Module *m);

@@ -23,7 +23,7 @@ static void check_inst(const Module *m, const Inst *inst)
     }
     if (info->result_at && !word(inst, info->result_at))
         malformed(m, inst, "defines id 0");
-    if (info->result_at && m->defs[word(inst, info->result_at)])
+    if (info->result_at && m->def_offsets[word(inst, info->result_at)])
         malformed(m, inst, "defines an id that is already defined");
 }
 
@@ -48,38 +48,40 @@ static void reserve_links(Module *m, uint32_t capacity)
 static void scan(Module *m)
 {
     const uint32_t *words = m->words;
-    const Inst **defs = m->defs;
     const uint32_t size = m->size, bound = m->bound;
+    uint32_t *defs = m->def_offsets;
     uint32_t last_link[CORE_OPCODES + 1] = {0};
-    uint32_t link = 0;
+    Link *links = m->links;
+    uint32_t link = 0, capacity = m->link_capacity;
 
-    for (uint32_t at = HEADER_WORDS, length; at < size; at += length) {
+    for (size_t at = HEADER_WORDS, length; at < size; at += length) {
         const Inst *inst = (const Inst *)(words + at);
-        uint32_t opcode = op(inst);
-        const OpInfo *info = opcode_info(opcode);
+        uint32_t list = MIN(op(inst), VENDOR_OPS);
+        const OpInfo *info = opcode_info(op(inst));
         length = word_count(inst);
         if (length < info->min_words || at + length + CHECKED_IDS > size ||
-            any_id_out_of_bound(words + at + 1, MIN(info->leading_ids, length - 1), bound))
+            any_id_out_of_bound(words + at + 1, (uint32_t)MIN(info->leading_ids, length - 1), bound))
             check_inst(m, inst);
 
         /* An instruction with no result defines id 0, which spares an unpredictable branch. */
-        uint32_t has_result = info->result_at != 0;
-        Id id = words[at + info->result_at] & -has_result;
-        if (has_result & (defs[id] != NULL))
+        uint32_t result_mask = -(uint32_t)(info->result_at != 0);
+        Id id = words[at + info->result_at] & result_mask;
+        if (defs[id] & result_mask)
             check_inst(m, inst);
-        defs[id] = inst;
+        defs[id] = (uint32_t)at;
 
-        if (++link == m->link_capacity)
-            reserve_links(m, link * 2);
-        uint32_t list = MIN(opcode, VENDOR_OPS);
-        m->links[link] = (Link){at, 0};
+        if (++link == capacity) {
+            reserve_links(m, capacity += capacity / 2);
+            links = m->links;
+        }
+        links[link] = (Link){(uint32_t)at, 0};
         if (last_link[list])
-            m->links[last_link[list]].next = link;
+            links[last_link[list]].next = link;
         else
             m->first_link[list] = link;
         last_link[list] = link;
     }
-    defs[0] = NULL;
+    defs[0] = 0;
 }
 
 /* An opcode newer than our headers may define ids. They are the ones that nothing else defines. */
@@ -88,8 +90,8 @@ static void guess_unknown_results(Module *m)
     FOR_EACH_OP (inst, m, VENDOR_OPS) {
         for (uint32_t i = 1; !is_known_opcode(op(inst)) && i < MIN(word_count(inst), 3); i++) {
             Id id = word(inst, i);
-            if (id && id < m->bound && !m->defs[id]) {
-                m->defs[id] = inst;
+            if (id && id < m->bound && !m->def_offsets[id]) {
+                m->def_offsets[id] = offset_of(m, inst);
                 break;
             }
         }
@@ -108,7 +110,10 @@ static void find_functions(Module *m)
             malformed(m, begin, "has no OpFunctionEnd: the module is truncated");
         if (end < begin)
             malformed(m, end, "ends no function");
-        PUSH(&m->version_arena, m->functions, (Function){begin, end});
+        const Inst *entry = begin;
+        while (entry != end && op(entry) != SpvOpLabel)
+            entry = next_inst(entry);
+        PUSH(&m->version_arena, m->functions, (Function){begin, entry != end ? entry : NULL, end});
     }
     if (end_link)
         malformed(m, follow_link(m, &end_link), "ends no function");
@@ -136,15 +141,14 @@ void index_module(Module *m)
     memset(&m->functions, 0, sizeof m->functions);
     memset(m->first_link, 0, sizeof m->first_link);
     m->recent_function = NULL;
+    memset(&m->new_defs, 0, sizeof m->new_defs);
 
-    m->bound = m->words[BOUND_WORD];
-    if (!m->defs) {
-        m->def_capacity = m->bound + m->bound / 16 + 16;
-        m->defs = reallocate(m->failure, NULL, m->def_capacity * sizeof(const Inst *));
+    m->bound = m->first_new_id = m->words[BOUND_WORD];
+    m->def_offsets = reallocate(m->failure, m->def_offsets, m->bound * sizeof *m->def_offsets);
+    memset(m->def_offsets, 0, m->bound * sizeof *m->def_offsets);
+    m->def_offsets[0] = 1; /* so that defining id 0 looks like defining it again */
+    if (!m->links)
         reserve_links(m, m->size / 4 + 16);
-    }
-    memset((void *)m->defs, 0, m->bound * sizeof(const Inst *));
-    m->defs[0] = (const Inst *)undefined_inst;
 
     scan(m);
     guess_unknown_results(m);

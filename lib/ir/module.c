@@ -16,7 +16,7 @@ void module_free(Module *m)
     arena_clear(&m->version_arena);
     arena_clear(&m->scratch);
     free(m->owned_words);
-    free((void *)m->defs);
+    free(m->def_offsets);
     free(m->links);
 }
 
@@ -61,44 +61,17 @@ bool is_non_semantic_set(const Module *m, Id set)
     return starts_with(set_name(m, set), "NonSemantic.");
 }
 
-bool is_remark(const Module *m, const Inst *inst)
-{
-    if (op(inst) == SpvOpExtInst && inst->arg[0] != m->opencl_set)
-        return is_debug_set(m, inst->arg[0]) || is_non_semantic_set(m, inst->arg[0]);
-    return op(inst) == SpvOpLine || op(inst) == SpvOpNoLine || op(inst) == SpvOpNop;
-}
-
 static int compare_place(const void *inst, const void *candidate)
 {
     const Function *function = candidate;
     return ((const Inst *)inst > function->end) - ((const Inst *)inst < function->begin);
 }
 
-const Function *find_function(Module *m, const Inst *inst)
+const Function *search_functions(Module *m, const Inst *inst)
 {
-    /* Walks ask about one function many times in a row. */
-    if (m->functions.count && (!m->recent_function || compare_place(inst, m->recent_function))) {
-        m->recent_function =
-            bsearch(inst, m->functions.items, m->functions.count, sizeof(Function), compare_place);
-    }
+    if (m->functions.count)
+        m->recent_function = bsearch(inst, m->functions.items, m->functions.count, sizeof(Function), compare_place);
     return m->recent_function;
-}
-
-const Function *function_of(Module *m, const Inst *inst)
-{
-    const Function *function = find_function(m, inst);
-    if (!function)
-        malformed(m, inst, "is outside any function");
-    return function;
-}
-
-const Inst *entry_label(const Function *function)
-{
-    FOR_EACH_INST (inst, function) {
-        if (op(inst) == SpvOpLabel)
-            return inst;
-    }
-    return NULL;
 }
 
 IdMap *cached_id_map(Module *m, IdMap **slot)

@@ -30,6 +30,7 @@ typedef struct Inst {
 
 typedef struct Function {
     const Inst *begin; /* OpFunction */
+    const Inst *entry; /* the first OpLabel, or null in a declaration */
     const Inst *end;   /* OpFunctionEnd */
 } Function;
 
@@ -49,8 +50,9 @@ typedef struct Module {
     bool changed;
 
     Id bound; /* grows as the builder makes ids */
-    const Inst **defs;
-    uint32_t def_capacity;
+    Id first_new_id;
+    uint32_t *def_offsets;         /* by id, below the first new one */
+    VECTOR(const Inst *) new_defs; /* by id, from there on */
     Link *links;
     uint32_t link_capacity;
     uint32_t first_link[CORE_OPCODES + 1]; /* the last list holds every other opcode */
@@ -72,6 +74,7 @@ typedef struct Module {
         struct Stores *stores;
         struct Places *places;
         IdMap *origins;
+        IdMap *waiting;
         IdMap *block_numbers;
         IdMap *unreadable_mentions;
         HashMap hidden_constants;
@@ -138,7 +141,10 @@ extern const uint32_t undefined_inst[4];
 /* The instruction that defines `id`, or an OpNop. Any number is safe to ask about. */
 static inline const Inst *def(const Module *m, Id id)
 {
-    return id < m->bound && m->defs[id] ? m->defs[id] : (const Inst *)undefined_inst;
+    if (id < m->first_new_id && m->def_offsets[id])
+        return inst_at(m, m->def_offsets[id]);
+    uint32_t index = id - m->first_new_id;
+    return index < m->new_defs.count ? m->new_defs.items[index] : (const Inst *)undefined_inst;
 }
 
 static inline bool is_defined(const Module *m, Id id)
@@ -160,7 +166,12 @@ bool is_debug_set(const Module *m, Id set);
 bool is_non_semantic_set(const Module *m, Id set);
 
 /* Line information, debug information and other remarks: nothing that runs. */
-bool is_remark(const Module *m, const Inst *inst);
+static inline bool is_remark(const Module *m, const Inst *inst)
+{
+    if (op(inst) == SpvOpExtInst && inst->arg[0] != m->opencl_set)
+        return is_debug_set(m, inst->arg[0]) || is_non_semantic_set(m, inst->arg[0]);
+    return op(inst) == SpvOpLine || op(inst) == SpvOpNoLine || op(inst) == SpvOpNop;
+}
 
 /* Which OpenCL.std instruction this is. Its operands start at arg[2], and it has at least one. */
 static inline int opencl_op(const Module *m, const Inst *inst)
@@ -206,22 +217,32 @@ enum { VENDOR_OPS = CORE_OPCODES };
     for (const Inst *(inst) = next_inst((function)->begin); (inst) != (function)->end; \
          (inst) = next_inst(inst))
 
-/* The function around an instruction of this version, or null. */
-const Function *find_function(Module *m, const Inst *inst);
+const Function *search_functions(Module *m, const Inst *inst);
+
+/* The function around an instruction of this version, or null. Walks ask about one many times. */
+static inline const Function *find_function(Module *m, const Inst *inst)
+{
+    const Function *recent = m->recent_function;
+    return recent && inst >= recent->begin && inst <= recent->end ? recent : search_functions(m, inst);
+}
+
 /* The same for an instruction that must be in one. */
-const Function *function_of(Module *m, const Inst *inst);
+static inline const Function *function_of(Module *m, const Inst *inst)
+{
+    const Function *function = find_function(m, inst);
+    if (!function)
+        malformed(m, inst, "is outside any function");
+    return function;
+}
 
 static inline uint32_t function_index(const Module *m, const Function *function)
 {
     return (uint32_t)(function - m->functions.items);
 }
 
-/* The label of the first block, or null for a declaration. */
-const Inst *entry_label(const Function *function);
-
 static inline IdMap id_map(const Module *m, Arena *arena)
 {
-    return (IdMap){.arena = arena, .expected_size = m->bound + m->bound / 16 + 16};
+    return (IdMap){.arena = arena, .expected_ids = m->bound + m->bound / 16 + 16};
 }
 
 /* One of the maps in `m->cache`, made if it is not there yet. */

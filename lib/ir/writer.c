@@ -53,16 +53,16 @@ static uint32_t write_words(const Module *m, const Order *order, uint32_t count,
 /* A substitute may have a substitute. Follows each such chain once. */
 static void shorten_substitutes(const Module *m, IdMap *substitutes)
 {
-    for (Id id = 1; id < substitutes->size; id++) {
+    for (Id id = 1; !is_empty_map(substitutes) && id < m->bound; id++) {
         Id last = id;
         for (uint32_t steps = 0; id_get(substitutes, last); steps++) {
-            if (steps == substitutes->size)
+            if (steps == m->bound)
                 malformed(m, def(m, id), "depends on its own result");
             last = id_get(substitutes, last);
         }
         for (Id at = id, next; at != last; at = next) {
-            next = substitutes->values[at];
-            substitutes->values[at] = last;
+            next = id_get(substitutes, at);
+            id_set(substitutes, at, last);
         }
     }
 }
@@ -81,10 +81,10 @@ static void substitute_uses(const Module *m, const IdMap *substitutes, uint32_t 
     }
 }
 
-bool commit(Module *m)
+bool write_module(Module *m)
 {
     Edits *e = m->cache.edits;
-    if (!e || (!e->splices.count && !e->bequests.size && e->version == m->words[VERSION_WORD]))
+    if (!e || (!e->splices.count && is_empty_map(&e->bequests) && e->version == m->words[VERSION_WORD]))
         return false;
 
     edit_annotations(m);
@@ -96,13 +96,20 @@ bool commit(Module *m)
     uint32_t size = write_words(m, order, e->splices.count, words);
     words[VERSION_WORD] = e->version;
     words[BOUND_WORD] = m->bound;
-    if (e->substitutes.size)
+    if (!is_empty_map(&e->substitutes))
         substitute_uses(m, &e->substitutes, words, size);
 
     free(m->owned_words);
     m->words = m->owned_words = words;
     m->size = size;
     m->changed = true;
-    index_module(m);
     return true;
+}
+
+bool commit(Module *m)
+{
+    bool is_written = write_module(m);
+    if (is_written)
+        index_module(m);
+    return is_written;
 }

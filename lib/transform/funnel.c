@@ -159,7 +159,7 @@ void add_funnel(Module *m, Region *region)
 
 void restore_block_order(Module *m, const Function *function)
 {
-    Cfg cfg = build_cfg(m, function, NULL, NULL);
+    Cfg cfg = build_cfg(m, function);
     DominatorTree tree = build_dominator_tree(m, &cfg, FORWARDS);
     bool is_ordered = true;
     for (uint32_t block = 0; block < cfg.count; block++)

@@ -4,6 +4,8 @@
 void lower_each(Module *m, uint32_t opcode, Lowering *lowering)
 {
     FOR_EACH_OP (inst, m, opcode) {
+        if (id_get(&edits(m)->is_replaced, word_count(inst) > 2 ? inst->id : 0))
+            continue;
         cursor_before(m, inst);
         Id value = lowering(m, inst);
         if (value) {

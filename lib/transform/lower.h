@@ -8,7 +8,8 @@
 /* Builds the value that replaces `inst`, or returns 0 before it builds anything. */
 typedef Id Lowering(Module *m, const Inst *inst);
 
-/* Offers `lowering` each instruction with the opcode, and replaces and reports those it takes. */
+/* Offers `lowering` each instruction with the opcode, and replaces and reports those it takes.
+ * Skips those that were replaced since the last commit. */
 void lower_each(Module *m, uint32_t opcode, Lowering *lowering);
 
 /* The size of a type, as an integer as wide as a pointer. */

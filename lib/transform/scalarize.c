@@ -130,7 +130,7 @@ static void copy_phi_through_memory(Scalarizer *s, const Inst *phi)
 {
     Module *m = s->m;
     if (!s->cfg.count)
-        s->cfg = build_cfg(m, s->function, NULL, NULL);
+        s->cfg = build_cfg(m, s->function);
     Access access = natural_access(m, phi->type);
     Id incoming = local_variable(m, s->function, phi->type);
     load_parts(m, phi->type, incoming, access, result_parts(s, phi));
