@@ -2,64 +2,107 @@
  * the next it would rather compute it again than save it, and it repeats loads too, by which time
  * the memory may have changed. It never repeats a volatile load. */
 #include "analysis/calls.h"
-#include "analysis/cfg.h"
-#include "analysis/effects.h"
 #include "analysis/pointers.h"
+#include "analysis/regions.h"
 #include "analysis/sources.h"
 #include "ir/operands.h"
 #include "passes.h"
 #include "transform/lower.h"
 
-typedef struct Crossing {
-    Node node;
-    Memory overwritten;
-} Crossing;
-
 typedef struct Pinning {
     Module *m;
-    const IdMap *waiting;
-    IdMap stored_in; /* by private variable: the region of its stores, see find_regions() */
-    IdMap crossed;   /* by node: the memory that may have changed when it is computed again */
-    IdMap unchanged; /* by load: the memory that nothing writes after it */
-    IdMap indexed;   /* private variables that stay in memory */
-    VECTOR(Crossing) work;
-    Numbers sources;
+    IdMap divided;
+    IdMap stored_in; /* by private variable: the region of its stores */
+    IdMap crossed;   /* by node: the Memory that may have changed when it is computed again */
+    IdMap unchanged; /* by load: the Memory that nothing writes after it */
+    IdMap stays_in_memory; /* private variables that cannot become registers */
+    Numbers work, sources;
+
+    const Function *function;
+    Regions regions;
 } Pinning;
 
 enum { MANY_REGIONS = 1 };
 
-/* Gives each block the offset of the barrier or merge that its region starts at. No barrier lies
- * between a definition and a use in one region. */
-static uint32_t *find_regions(Module *m, const Cfg *cfg)
-{
-    enum { MAX_CHANGES = 8 }; /* after which a block starts a region, which is always safe */
-    uint32_t *regions = NEW(&m->scratch, uint32_t, cfg->count);
-    uint8_t *changes = NEW(&m->scratch, uint8_t, cfg->count);
-    uint32_t *givers = NEW(&m->scratch, uint32_t, cfg->count);
-    Numbers work = {0};
-    regions[0] = offset_of(m, cfg->items[0].first);
-    PUSH(&m->scratch, work, 0);
-    while (work.count) {
-        uint32_t block = POP(work);
-        FOR_EACH (uint32_t, next, cfg->items[block].successors) {
-            uint32_t own = offset_of(m, cfg->items[*next].first), region = regions[block];
-            if (regions[*next] == own || regions[*next] == region)
-                continue;
-            bool is_merge = regions[*next] && (givers[*next] != block || ++changes[*next] > MAX_CHANGES);
-            regions[*next] = is_merge || ends_in_cut(cfg, block) ? own : region;
-            givers[*next] = block;
-            PUSH(&m->scratch, work, *next);
-        }
-    }
-    return regions;
-}
-
 static void cross(Pinning *p, Node node, Memory overwritten)
 {
     Memory known = id_get(&p->crossed, node);
-    if (overwritten & ~known) {
-        id_set(&p->crossed, node, known | overwritten);
-        PUSH(&p->m->scratch, p->work, (Crossing){node, known | overwritten});
+    if (overwritten & ANY_MEMORY & ~known && node != NO_MEMORY) {
+        id_set(&p->crossed, node, known | (overwritten & ANY_MEMORY));
+        PUSH(&p->m->scratch, p->work, node);
+    }
+}
+
+static void cross_sources(Pinning *p, Node node, Memory overwritten)
+{
+    p->sources.count = 0;
+    find_sources(p->m, node, &p->sources);
+    FOR_EACH (Node, source, p->sources)
+        cross(p, *source, overwritten);
+}
+
+/* ---- Values that are used in another region than their own ---- */
+
+static void note_private_stores(Pinning *p, uint32_t block)
+{
+    Module *m = p->m;
+    uint32_t region = p->regions.numbers[block];
+    FOR_EACH_IN_BLOCK (inst, &p->regions.cfg.items[block]) {
+        if (!(memory_written(m, inst) & PRIVATE_MEMORY) || op(inst) == SpvOpLifetimeStop)
+            continue;
+        for (uint32_t i = first_operand(inst); i < word_count(inst); i++) {
+            const Inst *origin = def(m, pointer_origin(m, word(inst, i)));
+            if (op(origin) == SpvOpVariable && origin->arg[0] == SpvStorageClassFunction) {
+                uint32_t known = id_get(&p->stored_in, origin->id);
+                bool is_alone = (!known || known == region) && !is_wait(&p->divided, inst);
+                id_set(&p->stored_in, origin->id, is_alone ? region : MANY_REGIONS);
+            }
+        }
+    }
+}
+
+/* A variable that becomes a register carries its value from the store to the read. */
+static void note_read(Pinning *p, Id pointer, uint32_t block)
+{
+    Module *m = p->m;
+    if (memory_behind(m, pointer) & PRIVATE_MEMORY &&
+        id_get(&p->stored_in, pointer_origin(m, pointer)) != p->regions.numbers[block])
+        cross(p, loaded_node(m, pointer), p->regions.by_then[block]);
+}
+
+/* `nearby` starts the run of code up to `inst` that is all in one region. */
+static void note_operands(Pinning *p, const Inst *inst, uint32_t block, const Inst *nearby)
+{
+    Module *m = p->m;
+    const Regions *r = &p->regions;
+    bool is_cut = is_wait(&p->divided, inst), is_plain = !is_cut && op(inst) != SpvOpPhi;
+    for (uint32_t i = first_operand(inst); i < word_count(inst); i++) {
+        const Inst *value = def(m, word(inst, i));
+        bool is_local = (uintptr_t)value > (uintptr_t)p->function->begin && (uintptr_t)value < (uintptr_t)p->function->end;
+        if (!is_local || (is_plain && value >= nearby && value < inst) || !has_typed_result(value) ||
+            op(value) == SpvOpVariable || word_kind(m, inst, i) == WORD_LITERAL)
+            continue;
+        uint32_t user = block;
+        if (op(inst) == SpvOpPhi && i + 1 < word_count(inst))
+            user = last_block_of(&r->cfg, def(m, word(inst, i + 1)));
+        if (is_cut)
+            cross(p, id_node(m, value->id), ANY_MEMORY);
+        else if (r->numbers[block_of(&r->cfg, value)] != r->numbers[user])
+            cross(p, id_node(m, value->id), r->by_then[user]);
+    }
+}
+
+static void note_crossings(Pinning *p, uint32_t block, const Inst *nearby)
+{
+    FOR_EACH_IN_BLOCK (inst, &p->regions.cfg.items[block]) {
+        if (!is_remark(p->m, inst))
+            note_operands(p, inst, block, nearby);
+        if (op(inst) == SpvOpLoad) {
+            note_read(p, inst->arg[0], block);
+            id_set(&p->unchanged, inst->id, ANY_MEMORY & ~p->regions.from_here_on[block]);
+        } else if (op(inst) == SpvOpCopyMemory || op(inst) == SpvOpCopyMemorySized) {
+            note_read(p, word(inst, 2), block);
+        }
     }
 }
 
@@ -69,117 +112,28 @@ static bool has_callers(Module *m, Id function)
     return !is_kernel(m, function) && (id_get(&callers(m)->heads, function) || has_unseen_callers(m, function));
 }
 
-static void note_private_store(Pinning *p, const Inst *inst, uint32_t region)
-{
-    Module *m = p->m;
-    for (uint32_t i = first_operand(inst); i < word_count(inst); i++) {
-        const Inst *origin = def(m, pointer_origin(m, word(inst, i)));
-        if (op(origin) == SpvOpVariable && origin->arg[0] == SpvStorageClassFunction) {
-            uint32_t known = id_get(&p->stored_in, origin->id);
-            bool is_alone = (!known || known == region) && !is_wait(p->waiting, inst);
-            id_set(&p->stored_in, origin->id, is_alone ? region : MANY_REGIONS);
-        }
-    }
-}
-
-/* One function's graph, cut at its barriers. */
-typedef struct Survey {
-    const Function *function;
-    Cfg cfg;
-    uint32_t *regions;
-    uint8_t *read;           /* in the block */
-    uint8_t *written_later;  /* in the block or after it, and BARRIER_FOLLOWS */
-    uint8_t *written_by_end; /* before the region ends, as other work-items run ahead */
-} Survey;
-
-enum { BARRIER_FOLLOWS = ANY_MEMORY + 1 };
-
-static Survey survey(Pinning *p, const Function *function)
-{
-    Module *m = p->m;
-    Survey s = {.function = function, .cfg = build_barrier_cfg(m, function)};
-    s.regions = find_regions(m, &s.cfg);
-    s.read = NEW(&m->scratch, uint8_t, s.cfg.count);
-    s.written_later = NEW(&m->scratch, uint8_t, s.cfg.count);
-    s.written_by_end = NEW(&m->scratch, uint8_t, s.cfg.count);
-    bool *cuts = NEW(&m->scratch, bool, s.cfg.count);
-
-    /* A caller may write anything, before and after. */
-    Memory by_callers = has_callers(m, function->begin->id) ? ANY_MEMORY : 0;
-    for (uint32_t block = 0; block < s.cfg.count; block++) {
-        Memory read = 0, written = by_callers;
-        FOR_EACH_IN_BLOCK (inst, &s.cfg.items[block]) {
-            Memory writes = memory_written(m, inst);
-            if (writes & PRIVATE_MEMORY)
-                note_private_store(p, inst, s.regions[block]);
-            written |= writes;
-            read |= op(inst) == SpvOpLoad ? memory_behind(m, inst->arg[0]) : op(inst) == SpvOpFunctionCall ? ANY_MEMORY : 0;
-        }
-        cuts[block] = ends_in_cut(&s.cfg, block);
-        s.read[block] = (uint8_t)read;
-        s.written_by_end[block] = (uint8_t)written;
-        s.written_later[block] = (uint8_t)(written | (cuts[block] ? BARRIER_FOLLOWS : 0));
-    }
-    spread_marks(m, &s.cfg, s.written_later, NULL, BACKWARDS);
-    spread_marks(m, &s.cfg, s.written_by_end, cuts, BACKWARDS);
-    spread_marks(m, &s.cfg, s.written_by_end, NULL, FORWARDS);
-    return s;
-}
-
-/* A variable that becomes a register carries its value from the store to the load. */
-static void note_private_load(Pinning *p, const Survey *s, const Inst *load, uint32_t block)
-{
-    Module *m = p->m;
-    if (id_get(&p->stored_in, pointer_origin(m, load->arg[0])) == s->regions[block])
-        return;
-    p->sources.count = 0;
-    find_sources(m, id_node(m, load->id), &p->sources);
-    FOR_EACH (Node, source, p->sources)
-        cross(p, *source, s->written_by_end[block]);
-}
-
-/* `nearby` starts the run of code up to `inst` that is all in one region. */
-static void note_operands(Pinning *p, const Survey *s, const Inst *inst, uint32_t block, const Inst *nearby)
-{
-    Module *m = p->m;
-    bool is_barrier = is_wait(p->waiting, inst), is_plain = !is_barrier && op(inst) != SpvOpPhi;
-    for (uint32_t i = first_operand(inst); i < word_count(inst); i++) {
-        const Inst *value = def(m, word(inst, i));
-        bool is_local = (uintptr_t)value > (uintptr_t)s->function->begin && (uintptr_t)value < (uintptr_t)s->function->end;
-        if (!is_local || (is_plain && value >= nearby && value < inst) || !has_typed_result(value) ||
-            op(value) == SpvOpVariable || word_kind(m, inst, i) == WORD_LITERAL)
-            continue;
-        uint32_t user = block;
-        if (op(inst) == SpvOpPhi && i + 1 < word_count(inst))
-            user = last_block_of(&s->cfg, def(m, word(inst, i + 1)));
-        if (is_barrier)
-            cross(p, id_node(m, value->id), ANY_MEMORY);
-        else if (s->regions[block_of(&s->cfg, value)] != s->regions[user])
-            cross(p, id_node(m, value->id), s->written_by_end[user]);
-    }
-}
-
 static void find_crossings(Pinning *p, const Function *function)
 {
-    Module *m = p->m;
-    Survey s = survey(p, function);
-    bool has_load_at_risk = has_callers(m, function->begin->id);
-    for (uint32_t block = 0; block < s.cfg.count; block++)
-        has_load_at_risk |= s.written_later[block] & BARRIER_FOLLOWS && s.written_later[block] & s.read[block];
+    bool is_called = has_callers(p->m, function->begin->id);
+    bool shares_memory = is_called && id_get(waiting_functions(p->m), function->begin->id);
+    Regions r = p->regions = find_regions(p->m, function, &p->divided, shares_memory ? ANY_MEMORY : 0);
+    p->function = function;
 
+    bool has_read_at_risk = is_called;
+    for (uint32_t block = 0; block < r.cfg.count; block++)
+        has_read_at_risk |= r.from_here_on[block] & REGION_ENDS && r.from_here_on[block] & r.read[block];
+    if (!has_read_at_risk)
+        return;
+
+    for (uint32_t block = 0; block < r.cfg.count; block++) {
+        if (r.by_then[block] & PRIVATE_MEMORY)
+            note_private_stores(p, block);
+    }
     const Inst *nearby = function->begin;
-    for (uint32_t block = 0; has_load_at_risk && block < s.cfg.count; block++) {
-        if (block && s.regions[block] != s.regions[block - 1])
-            nearby = s.cfg.items[block].first;
-        FOR_EACH_IN_BLOCK (inst, &s.cfg.items[block]) {
-            if (!is_remark(m, inst))
-                note_operands(p, &s, inst, block, nearby);
-            if (op(inst) != SpvOpLoad)
-                continue;
-            if (memory_behind(m, inst->arg[0]) & PRIVATE_MEMORY)
-                note_private_load(p, &s, inst, block);
-            id_set(&p->unchanged, inst->id, ANY_MEMORY & ~s.written_later[block]);
-        }
+    for (uint32_t block = 0; block < r.cfg.count; block++) {
+        if (block && r.numbers[block] != r.numbers[block - 1])
+            nearby = r.cfg.items[block].first;
+        note_crossings(p, block, nearby);
     }
 }
 
@@ -188,68 +142,101 @@ static void spread_to_operands(Pinning *p)
 {
     Module *m = p->m;
     while (p->work.count) {
-        Crossing crossing = POP(p->work);
-        p->sources.count = 0;
-        find_sources(m, crossing.node, &p->sources);
-        FOR_EACH (Node, source, p->sources)
-            cross(p, *source, crossing.overwritten);
+        Node node = POP(p->work);
+        Memory overwritten = id_get(&p->crossed, node);
+        cross_sources(p, node, overwritten);
 
-        const Inst *inst = node_inst(m, crossing.node);
+        const Inst *inst = node_inst(m, node);
         bool is_computed = is_pure_operation(inst) || op(inst) == SpvOpLoad || opencl_op(m, inst) != NOT_OPENCL;
         for (uint32_t i = 3; is_computed && i < word_count(inst); i++) {
             Id value = word(inst, i);
             if (!is_constant(m, value) && op(def(m, value)) != SpvOpVariable && word_kind(m, inst, i) == WORD_ID)
-                cross(p, id_node(m, value), crossing.overwritten);
+                cross(p, id_node(m, value), overwritten);
         }
     }
 }
 
-static void find_indexed_variables(Pinning *p)
+/* ---- The reads among them ---- */
+
+static void keep_in_memory(Pinning *p, Id pointer)
+{
+    if (memory_behind(p->m, pointer) & PRIVATE_MEMORY)
+        id_set(&p->stays_in_memory, pointer_origin(p->m, pointer), true);
+}
+
+static void find_variables_in_memory(Pinning *p)
 {
     Module *m = p->m;
     for (size_t i = 0; i < COUNT_OF(chain_opcodes); i++) {
         FOR_EACH_OP (inst, m, chain_opcodes[i]) {
             Chain chain;
-            if (!read_chain(m, inst, &chain) || !(memory_behind(m, chain.base) & PRIVATE_MEMORY))
+            if (!read_chain(m, inst, &chain))
                 continue;
             for (uint32_t index = 0; index < chain.count; index++) {
-                if (!is_constant(m, chain.indices[index]) && is_defined(m, chain.base))
-                    id_set(&p->indexed, pointer_origin(m, chain.base), true);
+                if (!is_constant(m, chain.indices[index]))
+                    keep_in_memory(p, chain.base);
             }
         }
     }
+    FOR_EACH_OP (call, m, SpvOpFunctionCall) {
+        for (uint32_t i = 1; i < arg_count(call); i++)
+            keep_in_memory(p, call->arg[i]);
+    }
 }
 
-static void pin_if_repeatable(Pinning *p, const Inst *load)
+/* `mask_at` is where the instruction's memory operands start, if it has any. */
+static void pin(Pinning *p, const Inst *inst, Id pointer, uint32_t mask_at, Memory overwritten)
 {
     Module *m = p->m;
-    Memory at_risk = id_get(&p->crossed, id_node(m, load->id)) & ~id_get(&p->unchanged, load->id);
-    if (!at_risk || is_volatile_load(load))
+    uint32_t mask = mask_at < word_count(inst) ? word(inst, mask_at) : 0;
+    if (!overwritten || mask & SpvMemoryAccessVolatileMask)
         return;
-    if (!id_get(&p->indexed, pointer_origin(m, load->arg[0])))
-        at_risk &= ~(Memory)PRIVATE_MEMORY;
-    if (!(at_risk & memory_behind(m, load->arg[0])))
-        return;
-    Inst *copy = (Inst *)edit_inst(m, load, MAX(word_count(load), 5));
-    copy->arg[1] = (arg_count(load) > 1 ? load->arg[1] : 0) | SpvMemoryAccessVolatileMask;
-    report_rewrite(m, load);
+    if (!id_get(&p->stays_in_memory, pointer_origin(m, pointer)))
+        overwritten &= ~(Memory)PRIVATE_MEMORY;
+    if (overwritten & memory_behind(m, pointer)) {
+        edit_inst(m, inst, MAX(word_count(inst), mask_at + 1))[mask_at] = mask | SpvMemoryAccessVolatileMask;
+        report_rewrite(m, inst);
+    }
+}
+
+/* With no write of its own or in a callee, nothing that a function reads can change under it. */
+static IdMap find_writing_functions(Module *m)
+{
+    IdMap writing = id_map(m, &m->scratch);
+    for (uint32_t opcode = 0; opcode <= VENDOR_OPS; opcode++) {
+        if (!has_op(m, opcode) || !may_write_memory(opcode))
+            continue;
+        FOR_EACH_OP (inst, m, opcode) {
+            const Function *function = find_function(m, inst);
+            if (function && !id_get(&writing, function->begin->id) && memory_written(m, inst) & ANY_MEMORY)
+                id_set(&writing, function->begin->id, true);
+        }
+    }
+    return writing;
 }
 
 void pin_loads_across_barriers(Module *m)
 {
-    const IdMap *waiting = waiting_functions(m);
     IdMap empty = id_map(m, &m->scratch);
-    if (is_empty_map(waiting))
+    Pinning p = {m, find_divided_functions(m), empty, empty, empty, .stays_in_memory = empty};
+    if (is_empty_map(&p.divided))
         return;
-    Pinning p = {m, waiting, .stored_in = empty, .crossed = empty, .unchanged = empty, .indexed = empty};
+    IdMap writing = find_writing_functions(m);
     FOR_EACH_FUNCTION (function, m) {
-        if (id_get(waiting, function->begin->id) && function->entry)
+        Id id = function->begin->id;
+        if (function->entry && id_get(&p.divided, id) && (id_get(&writing, id) || id_get(waiting_functions(m), id)))
             find_crossings(&p, function);
     }
     if (!p.work.count)
         return;
     spread_to_operands(&p);
-    find_indexed_variables(&p);
+
+    find_variables_in_memory(&p);
     FOR_EACH_OP (load, m, SpvOpLoad)
-        pin_if_repeatable(&p, load);
+        pin(&p, load, load->arg[0], 4, id_get(&p.crossed, id_node(m, load->id)) & ~id_get(&p.unchanged, load->id));
+    /* The driver makes loads of a copy into a variable. */
+    for (uint32_t opcode = SpvOpCopyMemory; opcode <= SpvOpCopyMemorySized; opcode++) {
+        FOR_EACH_OP (copy, m, opcode)
+            pin(&p, copy, word(copy, 2), opcode == SpvOpCopyMemory ? 3 : 4, id_get(&p.crossed, stored_node(m, word(copy, 1))));
+    }
 }

@@ -43,7 +43,7 @@ static bool holds_whole_group(Tails *t, const Inst *inst, int depth)
     const Function *callee = function_of(m, def(m, inst->arg[0]));
     if (!id_get(&t->always_waits, inst->arg[0]) && callee->entry) {
         id_set(&t->always_waits, inst->arg[0], 1 + false);
-        Cfg cfg = build_barrier_cfg(m, callee);
+        Cfg cfg = build_barrier_cfg(m, callee, waiting_functions(m));
         bool *walls = NEW(&m->scratch, bool, cfg.count);
         uint8_t *returns = NEW(&m->scratch, uint8_t, cfg.count);
         for (uint32_t block = 0; block < cfg.count; block++) {
@@ -237,7 +237,7 @@ static void funnel_function(Tails *t, const Function *function)
 {
     Module *m = t->m;
     t->function = function;
-    t->cfg = build_barrier_cfg(m, function);
+    t->cfg = build_barrier_cfg(m, function, waiting_functions(m));
     t->dominators = build_dominator_tree(m, &t->cfg, FORWARDS);
     if (!has_conditional_barrier(t))
         return;

@@ -145,7 +145,7 @@ static Facts transfer(Flow *flow, const Inst *inst)
 static bool has_effect(Module *m, const Inst *inst)
 {
     Memory written = memory_written(m, inst);
-    return written == LOCAL_MEMORY || written == GLOBAL_MEMORY;
+    return written == LOCAL_MEMORY || written == GLOBAL_MEMORY || written == IMAGES;
 }
 
 /* What unoptimized code does to combine conditions and leave scopes. */

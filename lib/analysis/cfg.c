@@ -54,7 +54,7 @@ static void find_predecessors(Module *m, const Cfg *cfg)
     }
 }
 
-static Cfg build(Module *m, const Function *function, const IdMap *waiting)
+Cfg build_barrier_cfg(Module *m, const Function *function, const IdMap *waiting)
 {
     if (!function->entry)
         malformed(m, function->begin, "has instructions but no block");
@@ -82,12 +82,7 @@ static Cfg build(Module *m, const Function *function, const IdMap *waiting)
 
 Cfg build_cfg(Module *m, const Function *function)
 {
-    return build(m, function, NULL);
-}
-
-Cfg build_barrier_cfg(Module *m, const Function *function)
-{
-    return build(m, function, waiting_functions(m));
+    return build_barrier_cfg(m, function, NULL);
 }
 
 static uint32_t last_block_from(const Cfg *cfg, const Inst *inst, bool by_label)

@@ -20,8 +20,8 @@ typedef VECTOR(Block) Cfg;
 
 Cfg build_cfg(Module *m, const Function *function);
 
-/* The same, with a block cut after each instruction where work-items may wait for each other. */
-Cfg build_barrier_cfg(Module *m, const Function *function);
+/* The same, with a block cut after each instruction for which is_wait() holds. */
+Cfg build_barrier_cfg(Module *m, const Function *function, const IdMap *waiting);
 
 static inline bool ends_in_cut(const Cfg *cfg, uint32_t block)
 {

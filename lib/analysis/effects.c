@@ -22,17 +22,37 @@ Memory memory_behind(Module *m, Id pointer)
     }
 }
 
-static bool is_vector_load(int instruction)
+/* Those with a pointer operand that they write through. */
+static bool opencl_may_write(int instruction)
 {
-    return instruction == OpenCLstd_Vloadn || instruction == OpenCLstd_Vload_half ||
-           instruction == OpenCLstd_Vload_halfn || instruction == OpenCLstd_Vloada_halfn;
+    return instruction == OpenCLstd_Fract || instruction == OpenCLstd_Frexp ||
+           instruction == OpenCLstd_Lgamma_r || instruction == OpenCLstd_Modf ||
+           instruction == OpenCLstd_Remquo || instruction == OpenCLstd_Sincos ||
+           instruction == OpenCLstd_Vstoren ||
+           (instruction >= OpenCLstd_Vstore_half && instruction <= OpenCLstd_Vstore_halfn_r) ||
+           instruction == OpenCLstd_Vstorea_halfn || instruction == OpenCLstd_Vstorea_halfn_r;
 }
 
-Memory memory_written_through_operands(Module *m, const Inst *inst)
+Memory find_memory_written(Module *m, const Inst *inst)
 {
-    if (op(inst) == SpvOpExtInst && (is_remark(m, inst) || is_vector_load(opencl_op(m, inst))))
-        return 0;
-    Memory written = opencl_op(m, inst) == OpenCLstd_Printf ? GLOBAL_MEMORY : 0;
+    switch (op(inst)) {
+    case SpvOpStore:
+    case SpvOpCopyMemory:
+    case SpvOpCopyMemorySized:
+        return memory_behind(m, word(inst, 1));
+    case SpvOpFunctionCall:
+        return ANY_MEMORY;
+    case SpvOpImageWrite:
+        return IMAGES;
+    case SpvOpExtInst:
+        if (inst->arg[0] == m->opencl_set ? !opencl_may_write(opencl_op(m, inst)) : is_remark(m, inst))
+            return opencl_op(m, inst) == OpenCLstd_Printf ? GLOBAL_MEMORY : 0;
+        break;
+    default:
+        if (is_pure_operation(inst))
+            return 0;
+    }
+    Memory written = 0;
     for (uint32_t i = first_operand(inst); i < word_count(inst); i++) {
         if (is_pointer(m, type_of(m, word(inst, i))) && word_kind(m, inst, i) != WORD_LITERAL)
             written |= memory_behind(m, word(inst, i));

@@ -4,7 +4,13 @@
 
 #include "ir/module.h"
 
-typedef enum { PRIVATE_MEMORY = 1, LOCAL_MEMORY = 2, GLOBAL_MEMORY = 4, ANY_MEMORY = 7 } Memory;
+typedef enum {
+    PRIVATE_MEMORY = 1,
+    LOCAL_MEMORY = 2,
+    GLOBAL_MEMORY = 4,
+    ANY_MEMORY = 7, /* that a pointer can reach */
+    IMAGES = 8
+} Memory;
 
 /* The writable memory that a pointer may point into. */
 Memory memory_behind(Module *m, Id pointer);
@@ -19,19 +25,21 @@ static inline bool is_pure_operation(const Inst *inst)
            (opcode >= SpvOpCopyLogical && opcode <= SpvOpPtrDiff);
 }
 
-/* Atomics, vstore, sincos, asynchronous copies and the like write what they point at. */
-Memory memory_written_through_operands(Module *m, const Inst *inst);
+static inline bool may_write_memory(uint32_t opcode)
+{
+    if (opcode < SpvOpAtomicStore) {
+        return opcode == SpvOpExtInst || opcode == SpvOpFunctionCall || opcode == SpvOpImageWrite ||
+               (opcode >= SpvOpStore && opcode <= SpvOpCopyMemorySized);
+    }
+    return opcode <= SpvOpAtomicXor || opcode >= SpvOpLifetimeStop;
+}
 
-/* A call counts as writing any. */
+Memory find_memory_written(Module *m, const Inst *inst);
+
+/* A call counts as writing any, and the end of a lifetime as writing its variable. */
 static inline Memory memory_written(Module *m, const Inst *inst)
 {
-    uint32_t opcode = op(inst);
-    if (opcode >= SpvOpStore && opcode <= SpvOpCopyMemorySized)
-        return memory_behind(m, word(inst, 1));
-    if (opcode == SpvOpExtInst || (opcode >= SpvOpAtomicStore && opcode <= SpvOpAtomicXor) ||
-        (opcode >= SpvOpGroupAsyncCopy && !is_pure_operation(inst)))
-        return memory_written_through_operands(m, inst);
-    return opcode == SpvOpFunctionCall ? ANY_MEMORY : opcode == SpvOpImageWrite ? GLOBAL_MEMORY : 0;
+    return may_write_memory(op(inst)) ? find_memory_written(m, inst) : 0;
 }
 
 /* The functions that reach a synchronisation point, themselves or in a callee, by id. */

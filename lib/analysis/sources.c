@@ -3,8 +3,6 @@
 #include "analysis/pointers.h"
 #include "ir/types.h"
 
-enum { NO_MEMORY = FIRST_ID_NODE };
-
 typedef struct Stores {
     IdLists into; /* by memory node */
     IdMap has_escaped;
@@ -33,11 +31,19 @@ static Node memory_node(Module *m, Id pointer, Node unknown)
     return is_kernel_argument ? id_node(m, origin->id) : unknown;
 }
 
+Node loaded_node(Module *m, Id pointer)
+{
+    return memory_node(m, pointer, ANY_PRIVATE_MEMORY);
+}
+
+Node stored_node(Module *m, Id pointer)
+{
+    return is_private(pointer_storage(m, pointer)) ? memory_node(m, pointer, STRAY_STORES) : NO_MEMORY;
+}
+
 static void note_store(Module *m, Id pointer, Node source)
 {
-    if (!is_private(pointer_storage(m, pointer)))
-        return;
-    Node memory = memory_node(m, pointer, STRAY_STORES);
+    Node memory = stored_node(m, pointer);
     if (memory != NO_MEMORY)
         list_add(&m->cache.stores->into, memory, source);
 }
@@ -69,7 +75,7 @@ static void find_stores(Module *m)
     }
     for (uint32_t opcode = SpvOpCopyMemory; opcode <= SpvOpCopyMemorySized; opcode++) {
         FOR_EACH_OP (copy, m, opcode)
-            note_store(m, word(copy, 1), memory_node(m, word(copy, 2), ANY_PRIVATE_MEMORY));
+            note_store(m, word(copy, 1), loaded_node(m, word(copy, 2)));
     }
     FOR_EACH_OP (inst, m, SpvOpExtInst) {
         if (opencl_op(m, inst) == OpenCLstd_Vstoren && arg_count(inst) > 4)
@@ -148,11 +154,11 @@ void find_sources(Module *m, Node node, Numbers *out)
         break;
     case SpvOpLoad:
         if (!is_volatile_load(inst))
-            PUSH(&m->scratch, *out, memory_node(m, inst->arg[0], ANY_PRIVATE_MEMORY));
+            PUSH(&m->scratch, *out, loaded_node(m, inst->arg[0]));
         break;
     case SpvOpExtInst:
         if (opencl_op(m, inst) == OpenCLstd_Vloadn && arg_count(inst) > 3)
-            PUSH(&m->scratch, *out, memory_node(m, inst->arg[3], ANY_PRIVATE_MEMORY));
+            PUSH(&m->scratch, *out, loaded_node(m, inst->arg[3]));
         break;
     case SpvOpVariable:
         add_args(m, inst, 1, 2, 1, out);

@@ -8,7 +8,11 @@
 /* A value is a node. So is a variable, for what it holds, and a function, for what it returns.
  * Two more nodes stand for private memory reached through pointers of unknown origin. */
 typedef uint32_t Node;
-enum { STRAY_STORES, ANY_PRIVATE_MEMORY, FIRST_ID_NODE };
+enum { STRAY_STORES, ANY_PRIVATE_MEMORY, FIRST_ID_NODE, NO_MEMORY = FIRST_ID_NODE };
+
+/* The nodes that a load reads and a store adds to; NO_MEMORY where the driver cannot see in. */
+Node loaded_node(Module *m, Id pointer);
+Node stored_node(Module *m, Id pointer);
 
 /* Appends the sources of `node` to `out`, a vector in the scratch arena. */
 void find_sources(Module *m, Node node, Numbers *out);

@@ -3,7 +3,7 @@
 #include "transform/lower.h"
 
 /* These bound the recursion below, and the code that one value can turn into. */
-enum { MAX_NODES = 256, MAX_DEPTH = 16 };
+enum { MAX_NODES = 256, MAX_DEPTH = 16, MAX_COPIED_MEMBERS = 1024 };
 
 bool lives_in_memory(Module *m, Id type)
 {
@@ -103,6 +103,41 @@ void store_parts(Module *m, Id type, Id pointer, Access access, const Id *parts)
         copy_memory(m, type, pointer, parts[0], access);
     else
         transfer_leaves(m, SpvOpStore, type, pointer, access, parts);
+}
+
+static bool has_same_layout(Module *m, Id a, Id b)
+{
+    return a == b || !(layout_of(m, a).has_packed || layout_of(m, b).has_packed);
+}
+
+/* Takes from `budget` one for each member that has to be visited. */
+static bool fits_budget(Module *m, Id to_type, Id from_type, int depth, int *budget)
+{
+    if (has_same_layout(m, to_type, from_type))
+        return true;
+    uint64_t count = member_count(m, to_type);
+    bool fits = depth < MAX_DEPTH && count == member_count(m, from_type) && layout_of(m, to_type).is_known;
+    for (uint64_t i = 0; fits && i < count; i++)
+        fits = --*budget > 0 && fits_budget(m, member_type(m, to_type, i), member_type(m, from_type, i), depth + 1, budget);
+    return fits;
+}
+
+bool can_copy_logically(Module *m, Id to_type, Id from_type)
+{
+    int budget = MAX_COPIED_MEMBERS;
+    return fits_budget(m, to_type, from_type, 0, &budget);
+}
+
+void copy_logically(Module *m, Id to_type, Id to, Id from_type, Id from)
+{
+    if (has_same_layout(m, to_type, from_type)) {
+        copy_memory(m, to_type, to, from, (Access){.align = 1});
+        return;
+    }
+    for (uint32_t i = 0; i < member_count(m, to_type); i++) {
+        Id to_member = member_pointer(m, to, to_type, i), from_member = member_pointer(m, from, from_type, i);
+        copy_logically(m, member_type(m, to_type, i), to_member, member_type(m, from_type, i), from_member);
+    }
 }
 
 /* One level at a time here and below: drivers mishandle several indices in one instruction. */

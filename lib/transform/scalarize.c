@@ -280,7 +280,7 @@ static void rewrite(Scalarizer *s, const Inst *inst)
         break;
     case SpvOpCopyLogical:
         if (lives_in_memory(m, type))
-            store_value(s, *result_parts(s, inst), natural_access(m, type), &inst->arg[0], type);
+            copy_logically(m, type, *result_parts(s, inst), type_of(m, inst->arg[0]), *parts_of(s, &inst->arg[0], type));
         break;
     case SpvOpSelect:
         rewrite_select(s, inst);

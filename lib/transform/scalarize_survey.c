@@ -1,5 +1,4 @@
 /* Which instructions the scalarizer rewrites, and whether a function needs it at all. */
-#include "analysis/layout.h"
 #include "ir/operands.h"
 #include "transform/scalarize.h"
 
@@ -14,13 +13,6 @@ static bool is_aggregate_value(const Module *m, Id value)
     return is_aggregate(m, type_of(m, value)) && op(def(m, value)) != SpvOpFunction;
 }
 
-/* Between leaves any logical copy is free. In memory the two types must have one layout. */
-static bool can_copy_parts(Module *m, Id to, Id from)
-{
-    return !lives_in_memory(m, to) || to == from ||
-           !(layout_of(m, to).has_packed || layout_of(m, from).has_packed);
-}
-
 bool works_on_parts(Scalarizer *s, const Inst *inst)
 {
     Module *m = s->m;
@@ -29,12 +21,13 @@ bool works_on_parts(Scalarizer *s, const Inst *inst)
     case SpvOpPhi:
     case SpvOpSelect:
     case SpvOpUndef:
+    case SpvOpCopyObject:
     case SpvOpCompositeConstruct:
     case SpvOpCompositeInsert:
         return is_aggregate(m, inst->type);
-    case SpvOpCopyObject:
     case SpvOpCopyLogical:
-        return is_aggregate(m, inst->type) && can_copy_parts(m, inst->type, type_of(m, inst->arg[0]));
+        return is_aggregate(m, inst->type) &&
+               (!lives_in_memory(m, inst->type) || can_copy_logically(m, inst->type, type_of(m, inst->arg[0])));
     case SpvOpCompositeExtract:
         return is_aggregate_value(m, inst->arg[0]);
     case SpvOpStore:

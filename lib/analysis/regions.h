@@ -1,0 +1,27 @@
+/* How PoCL divides a function into regions, each a loop over the work-items, and what memory is
+ * touched around each block. */
+#ifndef SPVL_REGIONS_H
+#define SPVL_REGIONS_H
+
+#include "analysis/cfg.h"
+#include "analysis/effects.h"
+
+/* Regions end at barriers, and at loops, where PoCL adds barriers of its own. These are the
+ * functions that may hold such an end, themselves or in a callee. */
+IdMap find_divided_functions(Module *m);
+
+enum { REGION_ENDS = IMAGES * 2 };
+
+/* Each array has an entry for each block. */
+typedef struct Regions {
+    Cfg cfg;
+    uint32_t *numbers;     /* equal for a definition and its use if no region ends between them */
+    uint8_t *read;         /* Memory */
+    uint8_t *from_here_on; /* the Memory written, and REGION_ENDS */
+    uint8_t *by_then;      /* the Memory that may have been written when the block runs */
+} Regions;
+
+/* `by_callers` is what may be written before and after the function runs. */
+Regions find_regions(Module *m, const Function *function, const IdMap *divided, Memory by_callers);
+
+#endif
