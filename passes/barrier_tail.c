@@ -1,5 +1,5 @@
 /* PoCL gives each edge that leaves a conditional barrier's region its own copy of the rest of the
- * kernel, and then expects all work-items to take the same one. Edges to a single block are safe,
+ * kernel, and then expects all work-items to take the same one. Edges to a single block are mostly safe,
  * but its optimizer makes two blocks of one where the other arm ends in similar code.
  *
  * The cure is one way out, held open by a barrier. Exactly the work-items that passed the first
@@ -27,6 +27,7 @@ typedef struct Tails {
     DominatorTree dominators, post_dominators;
     uint32_t *visited, search; /* the last search that met each block */
     bool *is_edited;
+    uint8_t *leads_to_barrier;
     int64_t steps_left; /* keeps the searches of one function linear in total */
 } Tails;
 
@@ -177,6 +178,19 @@ static bool has_busy_bypass(Tails *t, uint32_t barrier, uint32_t join)
     return false;
 }
 
+/* Where a path around the barrier goes on to another one, even edges to a single block go wrong.
+ * The way into a loop whose every turn passes the barrier is no such path. */
+static bool is_bypassed_to_barrier(Tails *t, uint32_t barrier, uint32_t join)
+{
+    if (join == t->cfg.count || !dominates(&t->dominators, join, barrier))
+        return t->leads_to_barrier[join];
+    FOR_EACH (uint32_t, from, t->cfg.items[join].predecessors) {
+        if (dominates(&t->dominators, join, *from) && !dominates(&t->dominators, barrier, *from))
+            return true;
+    }
+    return false;
+}
+
 /* Another region's rewrite may yet remove the obstacle. */
 static void leave(Tails *t, const Inst *barrier, const char *obstacle)
 {
@@ -218,6 +232,65 @@ static void funnel_tail(Tails *t, uint32_t barrier, uint32_t join)
         t->is_edited[*block] = true;
 }
 
+/* Whether some turns of the loop from `header` to `latch` pass a barrier and others none. */
+static bool has_optional_barrier(Tails *t, uint32_t header, uint32_t latch)
+{
+    bool meets_barrier = false, meets_header = false;
+    Numbers found = {0};
+    t->search++;
+    visit(t, &found, latch);
+    for (uint32_t i = 0; i < found.count; i++) {
+        uint32_t block = found.items[i];
+        if (ends_in_cut(&t->cfg, block)) {
+            meets_barrier |= holds_whole_group(t, t->cfg.items[block].terminator, 0);
+        } else if (block == header) {
+            meets_header = true;
+        } else {
+            FOR_EACH (uint32_t, from, t->cfg.items[block].predecessors)
+                visit(t, &found, *from);
+        }
+    }
+    return meets_barrier && meets_header;
+}
+
+/* After such a loop the first work-item skips the rest of the kernel, unless that ends in a
+ * barrier. Every work-item reaches the end of a kernel, so a barrier there is always safe. */
+static bool needs_final_barrier(Tails *t)
+{
+    Module *m = t->m;
+    const Inst *begin = t->function->begin;
+    if (may_be_called_conditionally(m, begin->id) || has_unseen_callers(m, begin->id) || is_aggregate(m, begin->type))
+        return false;
+    bool *cuts = NEW(&m->scratch, bool, t->cfg.count);
+    uint8_t *returns_freely = NEW(&m->scratch, uint8_t, t->cfg.count);
+    for (uint32_t block = 0; block < t->cfg.count; block++) {
+        cuts[block] = ends_in_cut(&t->cfg, block);
+        returns_freely[block] = is_return(t->cfg.items[block].terminator);
+    }
+    spread_marks(m, &t->cfg, returns_freely, cuts, BACKWARDS);
+    for (uint32_t latch = 0; latch < t->cfg.count; latch++) {
+        FOR_EACH (uint32_t, header, t->cfg.items[latch].successors) {
+            if (returns_freely[*header] && t->leads_to_barrier[*header] && t->steps_left > 0 &&
+                dominates(&t->dominators, *header, latch) && has_optional_barrier(t, *header, latch))
+                return true;
+        }
+    }
+    return false;
+}
+
+static void add_final_barrier(Tails *t)
+{
+    Region region = {.function = t->function, .cfg = &t->cfg, .join = t->cfg.count};
+    for (uint32_t block = 0; block < t->cfg.count; block++) {
+        if (is_return(t->cfg.items[block].terminator))
+            PUSH(&t->m->scratch, region.own, block);
+    }
+    const Inst *first_return = t->cfg.items[region.own.items[0]].terminator;
+    add_funnel(t->m, &region);
+    report_rewrite(t->m, first_return);
+    t->needs_another_round = true;
+}
+
 /* In most kernels every path passes every barrier, and nothing has a bypass. */
 static bool has_conditional_barrier(Tails *t)
 {
@@ -242,10 +315,18 @@ static void funnel_function(Tails *t, const Function *function)
     if (!has_conditional_barrier(t))
         return;
     t->post_dominators = build_dominator_tree(m, &t->cfg, BACKWARDS);
+    t->leads_to_barrier = NEW(&m->scratch, uint8_t, t->cfg.count + 1);
+    for (uint32_t block = 0; block < t->cfg.count; block++)
+        t->leads_to_barrier[block] = ends_in_cut(&t->cfg, block);
+    spread_marks(m, &t->cfg, t->leads_to_barrier, NULL, BACKWARDS);
     t->visited = NEW(&m->scratch, uint32_t, t->cfg.count);
     t->is_edited = NEW(&m->scratch, bool, t->cfg.count + 1);
     t->steps_left = (int64_t)t->cfg.count * STEPS_PER_BLOCK;
 
+    if (needs_final_barrier(t)) {
+        add_final_barrier(t);
+        return;
+    }
     for (uint32_t barrier = t->cfg.count; barrier--;) {
         const Inst *inst = t->cfg.items[barrier].terminator;
         if (!ends_in_cut(&t->cfg, barrier) || !t->dominators.size[barrier] || !holds_whole_group(t, inst, 0))
@@ -255,7 +336,7 @@ static void funnel_function(Tails *t, const Function *function)
             leave(t, inst, "its function has too many barriers to search");
             return;
         }
-        if (leaves_divergently(t, barrier, join) && has_busy_bypass(t, barrier, join))
+        if (leaves_divergently(t, barrier, join) && (is_bypassed_to_barrier(t, barrier, join) || has_busy_bypass(t, barrier, join)))
             funnel_tail(t, barrier, join);
     }
 }
