@@ -253,14 +253,10 @@ static bool has_optional_barrier(Tails *t, uint32_t header, uint32_t latch)
     return meets_barrier && meets_header;
 }
 
-/* After such a loop the first work-item skips the rest of the kernel, unless that ends in a
- * barrier. Every work-item reaches the end of a kernel, so a barrier there is always safe. */
-static bool needs_final_barrier(Tails *t)
+/* The header of such a loop that a return follows with no barrier between, or `cfg.count`. */
+static uint32_t find_open_loop(Tails *t)
 {
     Module *m = t->m;
-    const Inst *begin = t->function->begin;
-    if (may_be_called_conditionally(m, begin->id) || has_unseen_callers(m, begin->id) || is_aggregate(m, begin->type))
-        return false;
     bool *cuts = NEW(&m->scratch, bool, t->cfg.count);
     uint8_t *returns_freely = NEW(&m->scratch, uint8_t, t->cfg.count);
     for (uint32_t block = 0; block < t->cfg.count; block++) {
@@ -268,27 +264,54 @@ static bool needs_final_barrier(Tails *t)
         returns_freely[block] = is_return(t->cfg.items[block].terminator);
     }
     spread_marks(m, &t->cfg, returns_freely, cuts, BACKWARDS);
-    for (uint32_t latch = 0; latch < t->cfg.count; latch++) {
+    for (uint32_t latch = t->cfg.count; latch--;) {
         FOR_EACH (uint32_t, header, t->cfg.items[latch].successors) {
             if (returns_freely[*header] && t->leads_to_barrier[*header] && t->steps_left > 0 &&
                 dominates(&t->dominators, *header, latch) && has_optional_barrier(t, *header, latch))
-                return true;
+                return *header;
         }
     }
-    return false;
+    return t->cfg.count;
 }
 
-static void add_final_barrier(Tails *t)
+static bool runs_once_for_all(Tails *t, uint32_t block)
 {
-    Region region = {.function = t->function, .cfg = &t->cfg, .join = t->cfg.count};
-    for (uint32_t block = 0; block < t->cfg.count; block++) {
-        if (is_return(t->cfg.items[block].terminator))
-            PUSH(&t->m->scratch, region.own, block);
+    if (!dominates(&t->post_dominators, block, 0))
+        return false;
+    Numbers found = {0};
+    t->search++;
+    visit(t, &found, block);
+    for (uint32_t i = 0; i < found.count; i++) {
+        FOR_EACH (uint32_t, next, t->cfg.items[found.items[i]].successors) {
+            if (*next == block)
+                return false;
+            visit(t, &found, *next);
+        }
     }
-    const Inst *first_return = t->cfg.items[region.own.items[0]].terminator;
-    add_funnel(t->m, &region);
-    report_rewrite(t->m, first_return);
+    return true;
+}
+
+/* The first work-item skips what follows such a loop, unless a barrier comes first. It is safe
+ * where every work-item of the kernel passes exactly once. Returns whether it added one. */
+static bool close_loop(Tails *t, uint32_t header)
+{
+    Module *m = t->m;
+    Id function = t->function->begin->id;
+    uint32_t exit = t->cfg.count, block = header;
+    if (may_be_called_conditionally(m, function) || has_unseen_callers(m, function))
+        block = exit;
+    while (block != exit && (t->steps_left <= 0 || !runs_once_for_all(t, block)))
+        block = t->post_dominators.parent[block];
+    if (block == exit) {
+        leave(t, t->cfg.items[header].terminator,
+              "a loop can skip its barrier, and no place after it is certain to be reached by all");
+        return false;
+    }
+    cursor_after(m, last_phi(m, t->cfg.items[block].label));
+    emit_group_barrier(m);
+    report_rewrite(m, t->cfg.items[header].terminator);
     t->needs_another_round = true;
+    return true;
 }
 
 /* In most kernels every path passes every barrier, and nothing has a bypass. */
@@ -323,10 +346,9 @@ static void funnel_function(Tails *t, const Function *function)
     t->is_edited = NEW(&m->scratch, bool, t->cfg.count + 1);
     t->steps_left = (int64_t)t->cfg.count * STEPS_PER_BLOCK;
 
-    if (needs_final_barrier(t)) {
-        add_final_barrier(t);
+    uint32_t header = find_open_loop(t);
+    if (header < t->cfg.count && close_loop(t, header))
         return;
-    }
     for (uint32_t barrier = t->cfg.count; barrier--;) {
         const Inst *inst = t->cfg.items[barrier].terminator;
         if (!ends_in_cut(&t->cfg, barrier) || !t->dominators.size[barrier] || !holds_whole_group(t, inst, 0))

@@ -117,6 +117,13 @@ const Inst *next_phi(const Module *m, const Inst *inst)
     return op(inst) == SpvOpPhi ? inst : NULL;
 }
 
+const Inst *last_phi(const Module *m, const Inst *inst)
+{
+    while (next_phi(m, inst))
+        inst = next_phi(m, inst);
+    return inst;
+}
+
 void spread_marks(Module *m, const Cfg *cfg, uint8_t *marks, const bool *walls, Direction direction)
 {
     Numbers work = {0};

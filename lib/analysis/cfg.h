@@ -40,6 +40,9 @@ uint32_t last_block_of(const Cfg *cfg, const Inst *label);
 /* The phi that follows a label or another phi in a function, or null. */
 const Inst *next_phi(const Module *m, const Inst *inst);
 
+/* The last of those, or `inst` itself. */
+const Inst *last_phi(const Module *m, const Inst *inst);
+
 /* The word of a terminator that holds its target number `edge`, or 0 after the last. */
 uint32_t target_word(const Module *m, const Inst *terminator, uint32_t edge);
 

@@ -92,6 +92,13 @@ static void copy_block(Funnel *f, const Block *block)
     }
 }
 
+void emit_group_barrier(Module *m)
+{
+    Id word_type = int_type(m, 32), group = constant(m, word_type, SpvScopeWorkgroup);
+    Id fence = constant(m, word_type, SpvMemorySemanticsSequentiallyConsistentMask | SpvMemorySemanticsWorkgroupMemoryMask);
+    EMIT_STATEMENT(m, SpvOpControlBarrier, group, group, fence);
+}
+
 static void emit_funnel_block(Funnel *f, const Block *join)
 {
     Module *m = f->m;
@@ -106,9 +113,7 @@ static void emit_funnel_block(Funnel *f, const Block *join)
         set_args(m, phi, staying.items, staying.count);
     }
 
-    Id word_type = int_type(m, 32), group = constant(m, word_type, SpvScopeWorkgroup);
-    Id fence = constant(m, word_type, SpvMemorySemanticsSequentiallyConsistentMask | SpvMemorySemanticsWorkgroupMemoryMask);
-    EMIT_STATEMENT(m, SpvOpControlBarrier, group, group, fence);
+    emit_group_barrier(m);
     if (join)
         EMIT_STATEMENT(m, SpvOpBranch, word(join->label, 1));
     else if (result)

@@ -12,6 +12,8 @@ typedef struct Region {
     uint32_t join;  /* where every path arrives, or `cfg->count` for a return */
 } Region;
 
+void emit_group_barrier(Module *m);
+
 /* Why the region cannot be funnelled, or null. */
 const char *funnel_obstacle(const Module *m, const Region *region);
 

@@ -325,13 +325,6 @@ static void finish_value(Scalarizer *s, const Inst *inst)
     bequeath(m, inst->id, MOVE_NAMES, uses & USED_WHOLE ? inst->id : has_own_parts ? parts[0] : 0);
 }
 
-static const Inst *last_phi(const Module *m, const Inst *phi)
-{
-    while (next_phi(m, phi))
-        phi = next_phi(m, phi);
-    return phi;
-}
-
 void scalarize(Scalarizer *s, const Function *function)
 {
     Module *m = s->m;
