@@ -114,12 +114,12 @@ static bool has_callers(Module *m, Id function)
 
 static void find_crossings(Pinning *p, const Function *function)
 {
-    bool is_called = has_callers(p->m, function->begin->id);
-    bool shares_memory = is_called && id_get(waiting_functions(p->m), function->begin->id);
+    Id id = function->begin->id;
+    bool shares_memory = id_get(waiting_functions(p->m), id) && has_callers(p->m, id);
     Regions r = p->regions = find_regions(p->m, function, &p->divided, shares_memory ? ANY_MEMORY : 0);
     p->function = function;
 
-    bool has_read_at_risk = is_called;
+    bool has_read_at_risk = shares_memory;
     for (uint32_t block = 0; block < r.cfg.count; block++)
         has_read_at_risk |= r.from_here_on[block] & REGION_ENDS && r.from_here_on[block] & r.read[block];
     if (!has_read_at_risk)

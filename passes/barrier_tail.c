@@ -63,7 +63,7 @@ static bool is_empty(const Module *m, const Block *block)
         if (inst != block->label && inst != block->terminator && op(inst) != SpvOpPhi && !is_remark(m, inst))
             return false;
     }
-    return true;
+    return op(block->terminator) != SpvOpSwitch;
 }
 
 /* The first block outside the barrier's region that every path from it reaches. Empty blocks are

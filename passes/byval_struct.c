@@ -42,7 +42,7 @@ static void update_calls(Module *m, Id kernel, const Numbers *types)
 {
     FOR_EACH_LISTED (offset, callers(m), kernel) {
         const Inst *call = inst_at(m, offset);
-        Inst *copy = (Inst *)edit_inst(m, call, word_count(call));
+        Inst *copy = (Inst *)edit_operands(m, call);
         cursor_before(m, call);
         for (uint32_t i = 1; i < MIN(types->count, arg_count(call)); i++)
             copy->arg[i] = bitcast(m, types->items[i], call->arg[i]);
@@ -58,7 +58,8 @@ static void wrap_kernel(Wrapping *w, const Function *kernel)
         if (op(inst) == SpvOpFunctionParameter)
             PUSH(&m->scratch, types, needs_wrapping(w, inst) ? wrap_parameter(w, kernel, inst) : inst->type);
     }
-    set_word(m, kernel->begin, 4, function_type(m, types.items, types.count));
+    Id type = function_type(m, types.items, types.count);
+    ((Inst *)edit_operands(m, kernel->begin))->arg[1] = type;
     update_calls(m, kernel->begin->id, &types);
 }
 

@@ -134,12 +134,12 @@ static void protect(Flow *flow, const Inst *inst, uint32_t words)
         if (width < 16 || is_constant(m, value) || !(flow_facts(flow, value) & (width == 16 ? UNWRAPPED : EXTENDED)))
             continue;
         if (!copy) {
-            copy = edit_inst(m, inst, word_count(inst));
+            copy = edit_operands(m, inst);
             cursor_before(m, inst);
             report_rewrite(m, inst);
         }
         /* A real widening is safe, so a wide operand only has to stay wide. */
-        copy[i] = width == 16 ? wrap(m, value) : hide(m, function_of(m, inst), value);
+        copy[i] = width == 16 ? wrap(m, copy[i]) : hide(m, function_of(m, inst), copy[i]);
     }
 }
 

@@ -57,7 +57,7 @@ static void split_branch(Edges *e, const Inst *branch)
     if (!source)
         return;
 
-    uint32_t *copy = edit_inst(m, branch, word_count(branch));
+    uint32_t *copy = edit_operands(m, branch);
     for (uint32_t edge = 0, index; (index = target_word(m, branch, edge)); edge++) {
         Id forwarder = hash_get(&e->forwarders, pair_key(source, copy[index]));
         copy[index] = forwarder ? forwarder : copy[index];

@@ -85,6 +85,8 @@ static Facts transfer(Flow *flow, const Inst *inst)
     case SpvOpVectorTimesScalar:
         return fold(flow, inst, 0, true);
     case SpvOpExtInst:
+        if (opencl_op(m, inst) == OpenCLstd_Fmax && !(flow_arg(flow, 2) & NEGATIVE))
+            return fold(flow, inst, 2, true) & SOME_CONSTANT;
         return opencl_op(m, inst) == NOT_OPENCL ? 0 : fold(flow, inst, 2, false);
     case SpvOpSelect: /* what it selects arrives by itself */
         return 0;

@@ -98,6 +98,13 @@ static void add_stored(Module *m, Node memory, Numbers *out)
         PUSH(&m->scratch, *out, source);
 }
 
+static void add_loaded(Module *m, Id pointer, Numbers *out)
+{
+    Node memory = loaded_node(m, pointer);
+    if (memory != NO_MEMORY)
+        PUSH(&m->scratch, *out, memory);
+}
+
 /* Operands `first`, `first + step`... before `end`. */
 static void add_args(Module *m, const Inst *inst, uint32_t first, uint32_t end, uint32_t step, Numbers *out)
 {
@@ -108,6 +115,8 @@ static void add_args(Module *m, const Inst *inst, uint32_t first, uint32_t end, 
 static void add_arguments(Module *m, const Inst *parameter, Numbers *out)
 {
     const Function *function = function_of(m, parameter);
+    if (is_kernel(m, function->begin->id) || !id_get(&callers(m)->heads, function->begin->id))
+        return;
     uint32_t position = parameter_position(m, parameter) + 1;
     FOR_EACH_LISTED (call, callers(m), function->begin->id)
         add_args(m, inst_at(m, call), position, position + 1, 1, out);
@@ -154,19 +163,20 @@ void find_sources(Module *m, Node node, Numbers *out)
         break;
     case SpvOpLoad:
         if (!is_volatile_load(inst))
-            PUSH(&m->scratch, *out, loaded_node(m, inst->arg[0]));
+            add_loaded(m, inst->arg[0], out);
         break;
     case SpvOpExtInst:
         if (opencl_op(m, inst) == OpenCLstd_Vloadn && arg_count(inst) > 3)
-            PUSH(&m->scratch, *out, loaded_node(m, inst->arg[3]));
+            add_loaded(m, inst->arg[3], out);
         break;
     case SpvOpVariable:
         add_args(m, inst, 1, 2, 1, out);
-        add_stored(m, node, out);
+        if (inst->arg[0] == SpvStorageClassFunction)
+            add_stored(m, node, out);
         break;
     case SpvOpFunctionParameter:
         add_arguments(m, inst, out);
-        if (is_pointer(m, inst->type))
+        if (is_private(storage_class(m, inst->type)))
             add_stored(m, node, out);
         break;
     case SpvOpFunction:

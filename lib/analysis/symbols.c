@@ -6,9 +6,21 @@ typedef struct Symbols {
     bool has_names;
 } Symbols;
 
+/* Most questions are about a decoration that the module lacks. */
+static bool may_have_decoration(Module *m, SpvDecoration decoration)
+{
+    if (!m->cache.decoration_bits) {
+        FOR_EACH_OP (inst, m, SpvOpDecorate)
+            m->cache.decoration_bits |= UINT64_C(1) << word(inst, 2) % 64;
+    }
+    return m->cache.decoration_bits >> decoration % 64 & 1;
+}
+
 IdMap find_decorated(Module *m, Arena *arena, SpvDecoration decoration, int64_t value)
 {
     IdMap found = id_map(m, arena);
+    if (!may_have_decoration(m, decoration))
+        return found;
     FOR_EACH_OP (inst, m, SpvOpDecorate) {
         if (word(inst, 2) == decoration && is_defined(m, word(inst, 1)) &&
             (value == ANY_VALUE || (word_count(inst) > 3 && word(inst, 3) == value)))

@@ -50,14 +50,6 @@ const Rule rule_table[] = {
     {"unit-array-chain", bypass_unit_arrays, "do not index an array of length one at run time",
      "Intel's CPU runtime can crash on a loop whose access chain has a run-time index into an array "
      "of length one. The chain is cut there and goes on by pointer arithmetic."},
-    {"overflow-tests", hide_overflow_tests, "hide hand-written tests for a product's overflow",
-     "IGC recognises a test of a product's high half, or a product divided again, as an overflow "
-     "check, and then crashes as it does on wide-arithmetic. The tested value is xored with a zero "
-     "that the optimizer cannot see."},
-    {"int16-wrap", wrap_int16_results, "wrap 16-bit results before a signed use",
-     "IGC keeps the result of 16-bit arithmetic in a wider accumulator, and a signed min, max, "
-     "clamp, abs, comparison or shift then reads it without wrap-around. The value is passed "
-     "through a float, which is exact and which the optimizer leaves alone."},
     {"barrier-tail", funnel_barrier_tails, "give a conditional barrier's region one way out",
      "PoCL hangs when work-items leave the region of a conditional barrier for different blocks. "
      "All edges out of the region go through one new block with a barrier, which exactly those "
@@ -74,6 +66,14 @@ const Rule rule_table[] = {
      "LLVM writes pointer arithmetic as an access chain over an array of N bytes. In private memory "
      "IGC scales the index N times too far, and silently reads the wrong element. The chain becomes "
      "one step over single bytes."},
+    {"overflow-tests", hide_overflow_tests, "hide hand-written tests for a product's overflow",
+     "IGC recognises a test of a product's high half, or a product divided again, as an overflow "
+     "check, and then crashes as it does on wide-arithmetic. The tested value is xored with a zero "
+     "that the optimizer cannot see."},
+    {"int16-wrap", wrap_int16_results, "wrap 16-bit results before a signed use",
+     "IGC keeps the result of 16-bit arithmetic in a wider accumulator, and a signed min, max, "
+     "clamp, abs, comparison or shift then reads it without wrap-around. The value is passed "
+     "through a float, which is exact and which the optimizer leaves alone."},
     {"id-guard", hide_wrapped_id_guards, "hide a kernel's guard on an id that wraps",
      "Intel's CPU runtime turns a guard on the global id into loop bounds, as if the id had not "
      "been masked, truncated or added to with overflow, and the wrong work-items run. Such a guard "
@@ -90,7 +90,7 @@ const Rule rule_table[] = {
 
 bool is_in_last_stage(const Rule *rule)
 {
-    enum { LAST_STAGE_RULES = 5 };
+    enum { LAST_STAGE_RULES = 7 };
     return rule >= rule_table + COUNT_OF(rule_table) - LAST_STAGE_RULES;
 }
 

@@ -126,11 +126,6 @@ Id local_variable(Module *m, const Function *function, Id type)
     return variable;
 }
 
-void set_word(Module *m, const Inst *inst, uint32_t index, uint32_t value)
-{
-    edit_inst(m, inst, word_count(inst))[index] = value;
-}
-
 void set_args(Module *m, const Inst *inst, const uint32_t *args, uint32_t count)
 {
     Inst *copy = (Inst *)edit_inst(m, inst, 3 + count);

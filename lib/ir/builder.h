@@ -39,8 +39,6 @@ Id member_pointer(Module *m, Id pointer, Id type, uint32_t index);
 /* A new variable in `function`. The cursor stays where it is. */
 Id local_variable(Module *m, const Function *function, Id type);
 
-/* Replaces `inst` with a copy that has `value` as its word `index`. */
-void set_word(Module *m, const Inst *inst, uint32_t index, uint32_t value);
 /* Replaces `inst` with one of the same opcode and result that has other operands. */
 void set_args(Module *m, const Inst *inst, const uint32_t *args, uint32_t count);
 

@@ -137,6 +137,16 @@ uint32_t *edit_inst(Module *m, const Inst *inst, uint32_t length)
     return copy;
 }
 
+uint32_t *edit_operands(Module *m, const Inst *inst)
+{
+    Edits *e = edits(m);
+    if (!hash_get(&e->copies, offset_of(m, inst))) {
+        edit_inst(m, inst, word_count(inst));
+        hash_set(&m->version_arena, &e->copies, offset_of(m, inst), e->splices.count);
+    }
+    return e->splices.items[hash_get(&e->copies, offset_of(m, inst)) - 1]->first->words;
+}
+
 void replace_inst(Module *m, const Inst *inst, Id value)
 {
     Edits *e = edits(m);

@@ -39,6 +39,7 @@ typedef struct Edits {
     IdMap is_replaced, substitutes;
     IdMap bequests; /* the heir, then 3 bits of Bequest */
     Numbers new_variables;
+    HashMap copies;        /* by offset: the splice, from 1, that edit_operands() made */
     HashMap prologue_ends; /* by function id */
     HashMap merges;        /* by the offset of the branch that each belongs to */
 } Edits;
@@ -67,6 +68,9 @@ void define(Module *m, Id id, const uint32_t *words);
 void remove_inst(Module *m, const Inst *inst);
 /* A copy, `length` words long, that takes the place of `inst`. At most once for each. */
 uint32_t *edit_inst(Module *m, const Inst *inst, uint32_t length);
+
+/* The same for a change of operands, which several passes may make before one commit. */
+uint32_t *edit_operands(Module *m, const Inst *inst);
 
 /* Removes `inst`, whose users get `value`. The cursor must be where `inst` was. */
 void replace_inst(Module *m, const Inst *inst, Id value);

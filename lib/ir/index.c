@@ -27,16 +27,19 @@ static void check_inst(const Module *m, const Inst *inst)
         malformed(m, inst, "defines an id that is already defined");
 }
 
-/* Written without branches, as one vector comparison. */
-static bool any_id_out_of_bound(const uint32_t *operands, uint32_t count, uint32_t bound)
+/* Two ids to a 64-bit word, without branches: adding 2^31 - bound carries a bad one into its top
+ * bit, unless that is set already. */
+static bool any_id_out_of_bound(const uint32_t *operands, size_t count, uint32_t bound)
 {
-    static const uint32_t masks[2 * CHECKED_IDS] = {~0U, ~0U, ~0U, ~0U};
-    uint32_t out[CHECKED_IDS];
-    for (uint32_t i = 0; i < CHECKED_IDS; i++)
-        out[i] = -(uint32_t)((operands[i] & masks[CHECKED_IDS - count + i]) >= bound);
-    uint64_t halves[2];
-    memcpy(halves, out, sizeof halves);
-    return halves[0] | halves[1];
+    static const uint64_t masks[CHECKED_IDS + 1][2] = {
+        {0, 0}, {UINT32_MAX, 0}, {UINT64_MAX, 0}, {UINT64_MAX, UINT32_MAX}, {UINT64_MAX, UINT64_MAX}};
+    const uint64_t top_bits = UINT64_C(0x8000000080000000), bias = top_bits - pair_key(bound, bound);
+    uint64_t first, second;
+    memcpy(&first, operands, sizeof first);
+    memcpy(&second, operands + 2, sizeof second);
+    first &= masks[count][0];
+    second &= masks[count][1];
+    return (first | second | (first + bias) | (second + bias)) & top_bits;
 }
 
 static void reserve_links(Module *m, uint32_t capacity)
@@ -60,7 +63,7 @@ static void scan(Module *m)
         const OpInfo *info = opcode_info(op(inst));
         length = word_count(inst);
         if (length < info->min_words || at + length + CHECKED_IDS > size ||
-            any_id_out_of_bound(words + at + 1, (uint32_t)MIN(info->leading_ids, length - 1), bound))
+            any_id_out_of_bound(words + at + 1, MIN(info->leading_ids, length - 1), bound))
             check_inst(m, inst);
 
         /* An instruction with no result defines id 0, which spares an unpredictable branch. */
@@ -75,10 +78,8 @@ static void scan(Module *m)
             links = m->links;
         }
         links[link] = (Link){(uint32_t)at, 0};
-        if (last_link[list])
-            links[last_link[list]].next = link;
-        else
-            m->first_link[list] = link;
+        uint32_t last = last_link[list];
+        *(last ? &links[last].next : &m->first_link[list]) = link;
         last_link[list] = link;
     }
     defs[0] = 0;

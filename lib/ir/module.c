@@ -61,17 +61,14 @@ bool is_non_semantic_set(const Module *m, Id set)
     return starts_with(set_name(m, set), "NonSemantic.");
 }
 
-static int compare_place(const void *inst, const void *candidate)
-{
-    const Function *function = candidate;
-    return ((const Inst *)inst > function->end) - ((const Inst *)inst < function->begin);
-}
-
 const Function *search_functions(Module *m, const Inst *inst)
 {
-    if (m->functions.count)
-        m->recent_function = bsearch(inst, m->functions.items, m->functions.count, sizeof(Function), compare_place);
-    return m->recent_function;
+    const Function *found = m->functions.items;
+    for (uint32_t count = m->functions.count; count > 1; count -= count / 2)
+        found += found[count / 2].begin <= inst ? count / 2 : 0;
+    if (!found || inst < found->begin || inst > found->end)
+        return NULL;
+    return m->recent_function = found;
 }
 
 IdMap *cached_id_map(Module *m, IdMap **slot)

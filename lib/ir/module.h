@@ -78,6 +78,7 @@ typedef struct Module {
         IdMap *block_numbers;
         IdMap *unreadable_mentions;
         HashMap hidden_constants;
+        uint64_t decoration_bits;
     } cache;
 } Module;
 

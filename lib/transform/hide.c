@@ -36,7 +36,7 @@ Id hide(Module *m, const Function *function, Id value)
 
 void hide_operands(Module *m, const Inst *inst, uint32_t words)
 {
-    uint32_t *copy = edit_inst(m, inst, word_count(inst));
+    uint32_t *copy = edit_operands(m, inst);
     cursor_before(m, inst);
     for (uint32_t i = 1; words >> i; i++) {
         if (words >> i & 1)

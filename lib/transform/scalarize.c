@@ -248,7 +248,7 @@ static void rewrite_signature(Scalarizer *s)
     }
 
     Id type = function_type(m, types, count);
-    Inst *header = (Inst *)edit_inst(m, begin, word_count(begin));
+    Inst *header = (Inst *)edit_operands(m, begin);
     header->type = types[0];
     /* It now reads or writes its caller's memory. */
     header->arg[0] &= ~(uint32_t)(SpvFunctionControlPureMask | SpvFunctionControlConstMask);
