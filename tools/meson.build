@@ -25,6 +25,45 @@ command_args = ['-D_GNU_SOURCE']
 launch_sources = files('opencl/launch.c')
 launch_includes = include_directories('opencl')
 
+has_probe = opencl.found() and spirv_tools.found()
+if has_probe
+  canaries = []
+  foreach name : [
+    'non-semantic/non-semantic',
+    'version/version-1-6',
+    'byval-struct/array',
+    'copy-memory/copy-memory',
+    'copy-logical/changes-packing',
+    'pointer-compare/narrow-difference',
+    'float-remainder/fmod',
+    'mixed-width/shift-mixed-width',
+    'wide-arithmetic/umul-extended',
+    'aggregates/return-array',
+    'composite-construct/construct-subvector',
+    'nested-insert/insert-through-vector',
+    'nested-extract/extract-through-vector',
+    'unit-array-chain/unit-array-chain',
+    'barrier-tail/barrier-tail',
+    'phi-edges/switch-shared-target',
+    'typed-chains/byte-array-then-element',
+    'byte-chains/byte-array-in-struct',
+    'overflow-tests/umul-hi-check',
+    'int16-wrap/int16-compare',
+    'id-guard/mask',
+    'barrier-load/load-across-barrier',
+    'negation/derived',
+  ]
+    canaries += files('../test/cases' / name + '.spvasm')
+  endforeach
+  command_sources += launch_sources + files('command/probe.c', 'command/trial.c')
+  command_sources += custom_target(
+    input: canaries,
+    output: 'canaries.inc',
+    command: [python, files('generate/canaries.py'), '@OUTPUT@', '@INPUT@'],
+  )
+  command_args += ['-DHAVE_PROBE', '-Wno-overlength-strings']
+endif
+
 # Relative where it can be, so that an installed tree can move.
 layer_rpath = get_option('prefix') / get_option('libdir')
 if not get_option('bindir').contains('/') and not fs.is_absolute(get_option('libdir'))
@@ -35,7 +74,8 @@ command = executable(
   'spv-legalize',
   command_sources,
   c_args: command_args,
-  dependencies: [embedded_core, spirv_tools, dependency('dl')],
+  include_directories: launch_includes,
+  dependencies: [embedded_core, spirv_tools, opencl_headers, dependency('dl')],
   link_language: spirv_tools.found() ? 'cpp' : 'c',
   build_rpath: '$ORIGIN/../lib/drivers',
   install_rpath: layer_rpath,

@@ -42,8 +42,8 @@ const Rule rule_table[] = {
      "Readers take OpCompositeConstruct only from constants, one for each member. With run-time "
      "values or shorter vectors it becomes a series of inserts."},
     {"nested-insert", flatten_inserts, "insert one level at a time",
-     "An OpCompositeInsert with several indices is refused where it enters a vector, and is "
-     "reported to corrupt neighbouring members on Intel GPUs. It becomes one insert for each level."},
+     "An OpCompositeInsert with several indices is refused where it enters a vector, and makes "
+     "IGC lose a neighbouring member. It becomes one insert for each level."},
     {"nested-extract", split_vector_extracts, "extract a vector before its lane",
      "Every driver fails on an OpCompositeExtract whose indices pass through a struct or array into "
      "a vector. The vector is extracted first, then the lane."},

@@ -102,6 +102,8 @@ cl_int launch_program(const cl_icd_dispatch *cl, cl_context context, cl_device_i
         if (!status)
             status = cl->clSetKernelArg(kernel, i, sizeof(cl_mem), &buffers[i]);
     }
+    if (!status) /* refused by a kernel with only two parameters */
+        cl->clSetKernelArg(kernel, 2, 3 * sizeof(uint32_t), (uint32_t[]){11, 22, 33});
     if (!status)
         status = run(cl, queue, kernel, launch);
     if (!status)
