@@ -38,6 +38,7 @@ subdir('include')
 subdir('passes')
 subdir('lib')
 subdir('tools')
-if get_option('tests').disable_auto_if(meson.is_subproject() or meson.is_cross_build()).allowed()
+tests = get_option('tests').disable_auto_if(meson.is_subproject() or meson.is_cross_build())
+if tests.require(is_posix and has_probe, error_message: 'they need OpenCL and SPIRV-Tools').allowed()
   subdir('test')
 endif

@@ -122,7 +122,7 @@ static const uint32_t reassociates = SpvFPFastMathModeFastMask | SpvFPFastMathMo
 static uint32_t if_folds_to(Negations *n, const Inst *inst, uint32_t side, Facts constants)
 {
     bool folds = !is_constant(n->m, inst->arg[1 - side]) && flow_facts(&n->constants, inst->arg[side]) & constants;
-    return folds ? 1U << (3 + side) : 0;
+    return folds ? arg_bit(side) : 0;
 }
 
 /* x * -1, x / -1 and -0 - x. Under reassociation any negative factor can become -1, and any

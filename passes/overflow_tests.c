@@ -109,9 +109,11 @@ void hide_overflow_tests(Module *m)
         return;
     for (uint32_t opcode = SpvOpIEqual; opcode <= SpvOpSLessThanEqual; opcode++) {
         FOR_EACH_OP (comparison, m, opcode) {
-            uint32_t sides = tests_overflow(&flow, comparison, 0) | tests_overflow(&flow, comparison, 1) << 1;
-            if (sides) {
-                hide_operands(m, comparison, sides << 3);
+            uint32_t words = 0;
+            for (uint32_t side = 0; side < 2; side++)
+                words |= tests_overflow(&flow, comparison, side) ? arg_bit(side) : 0;
+            if (words) {
+                hide_operands(m, comparison, words);
                 report_rewrite(m, comparison);
             }
         }

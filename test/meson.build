@@ -1,17 +1,140 @@
-executable(
-  'run-kernel',
-  'programs/run_kernel.c',
-  launch_sources,
-  c_args: '-D_GNU_SOURCE',
-  include_directories: launch_includes,
-  dependencies: [opencl_headers, dependency('dl')],
+# Only `meson test` builds these.
+program_settings = {
+  'build_by_default': false,
+  'include_directories': [core_includes, launch_includes, include_directories('programs')],
+}
+gnu = ['-D_GNU_SOURCE']
+launch = declare_dependency(
+  sources: launch_sources,
+  compile_args: gnu,
+  dependencies: [opencl_headers, dependency('dl'), dependency('threads')],
 )
-executable(
-  'time-library',
-  files('../tools/benchmark/time_library.c', '../tools/benchmark/peer.cpp', 'programs/heap.c'),
-  launch_sources,
-  c_args: '-D_GNU_SOURCE',
-  include_directories: [launch_includes, 'programs'],
+watched_heap = declare_dependency(
+  sources: 'programs/heap.c',
   link_args: '-Wl,--wrap=malloc,--wrap=realloc,--wrap=calloc,--wrap=free',
-  dependencies: [embedded_core, spirv_tools, opencl_headers, dependency('dl')],
 )
+
+# The core again under sanitizers, with each allocation on its own so that they can see it.
+checked_cores = {}
+foreach name, sanitizers : {'asan': 'address,undefined', 'tsan': 'thread'}
+  flags = ['-fsanitize=' + sanitizers, '-fno-sanitize-recover=all']
+  checked = static_library(
+    name,
+    core_sources + generated,
+    c_args: flags + ['-DCHUNK_SIZE=0', '-g', '-O1'],
+    kwargs: program_settings,
+  )
+  checked_cores += {name: declare_dependency(link_with: checked, compile_args: flags, link_args: flags)}
+endforeach
+
+programs = [command, layer]
+foreach name, parts : {
+  'run-kernel': [['programs/run_kernel.c'], [launch]],
+  'opencl-client': [['programs/opencl_client.c'], [launch, spv_legalize_opencl_dep]],
+  'api-test': [['programs/api_test.c'], [embedded_core, watched_heap, launch]],
+  'api-test-asan': [['programs/api_test.c'], [checked_cores['asan'], watched_heap, launch]],
+  'api-test-tsan': [['programs/api_test.c'], [checked_cores['tsan'], watched_heap, launch]],
+  'replay': [['programs/replay.c', 'fuzz/target.c'], [checked_cores['asan'], spirv_tools]],
+}
+  programs += executable(
+    name,
+    parts[0],
+    dependencies: parts[1],
+    link_language: name == 'replay' ? 'cpp' : 'c',
+    kwargs: program_settings,
+  )
+endforeach
+
+if level_zero.found()
+  programs += executable(
+    'level-zero-client',
+    'programs/level_zero_client.c',
+    dependencies: spv_legalize_level_zero_dep,
+    kwargs: program_settings,
+  )
+  headers = level_zero.get_variable('includedir')
+  tables = run_command(
+    'grep',
+    '-rhoE',
+    '--include=ze*_ddi.h',
+    '^ze[st]?Get[A-Za-z]+ProcAddrTable',
+    headers,
+    check: true,
+  )
+  filled = ['Global', 'Driver', 'Device', 'Context', 'Module']
+  aliases = []
+  foreach table : tables.stdout().split()
+    if table.replace('zeGet', '').replace('ProcAddrTable', '') not in filled
+      aliases += '-Wl,--defsym=@0@=empty_table'.format(table)
+    endif
+  endforeach
+  programs += shared_module(
+    'level-zero-driver',
+    'programs/level_zero_driver.c',
+    c_args: gnu,
+    link_args: aliases,
+    kwargs: program_settings,
+  )
+endif
+
+if get_option('fuzzer')
+  foreach name, flags : {
+    'fuzzer': ['-fsanitize=fuzzer', '-fno-sanitize-recover=all'],
+    'fuzz-coverage': ['-fsanitize=fuzzer', '-fprofile-instr-generate', '-fcoverage-mapping'],
+  }
+    executable(
+      name,
+      core_sources + generated + files('fuzz/mutator.c', 'fuzz/target.c'),
+      c_args: flags + ['-DCHUNK_SIZE=0'],
+      link_args: flags,
+      link_language: 'cpp',
+      dependencies: spirv_tools,
+      kwargs: program_settings,
+    )
+  endforeach
+endif
+
+test_environment = {
+  'SPVL_BUILD': meson.project_build_root(),
+  'PYTHONPATH': meson.current_source_dir(),
+  'PYTHONDONTWRITEBYTECODE': '1',
+}
+foreach suite, names : {
+  'drivers': ['cases', 'kernels', 'differential', 'layer', 'level_zero', 'julia', 'probe'],
+  'product': ['packaging', 'limits', 'library', 'input', 'command', 'output', 'docs'],
+  'rules': ['aggregates', 'arithmetic', 'barriers', 'chains', 'negation', 'readers'],
+}
+  foreach name : names
+    test(
+      name,
+      python,
+      args: [files('tap.py'), '@0@.test_@1@'.format(suite, name)],
+      suite: suite,
+      protocol: 'tap',
+      env: test_environment,
+      depends: programs,
+      timeout: 1200,
+    )
+  endforeach
+endforeach
+
+benchmarks = meson.project_source_root() / 'tools/benchmark'
+timers = [
+  executable(
+    'time-library',
+    files(benchmarks / 'time_library.c', benchmarks / 'peer.cpp'),
+    dependencies: [embedded_core, spirv_tools, watched_heap, launch],
+    kwargs: program_settings,
+  ),
+]
+foreach name : ['library', 'kernels', 'gpu_code']
+  benchmark(
+    name,
+    python,
+    args: files(benchmarks / name + '.py'),
+    env: test_environment,
+    depends: programs + timers,
+    verbose: true,
+    timeout: 3600,
+  )
+endforeach

@@ -77,6 +77,8 @@ command = executable(
   include_directories: launch_includes,
   dependencies: [embedded_core, spirv_tools, opencl_headers, dependency('dl')],
   link_language: spirv_tools.found() ? 'cpp' : 'c',
+  # A driver that `probe` loads may bring a newer C++ runtime, and ours must not be in its way.
+  link_args: spirv_tools.found() ? ['-static-libstdc++', '-static-libgcc'] : [],
   build_rpath: '$ORIGIN/../lib/drivers',
   install_rpath: layer_rpath,
   install: true,

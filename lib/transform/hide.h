@@ -11,6 +11,11 @@ Id hidden_constant(Module *m, const Function *function, Id literal);
 /* The same bits as a number or boolean, of which the optimizer knows nothing. */
 Id hide(Module *m, const Function *function, Id value);
 
+static inline uint32_t arg_bit(uint32_t index)
+{
+    return 1U << (3 + index);
+}
+
 /* Makes `inst` use a hidden form of each of its words whose bit is set in `words`. */
 void hide_operands(Module *m, const Inst *inst, uint32_t words);
 

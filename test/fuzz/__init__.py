@@ -1,0 +1,1 @@
+"""The libFuzzer target, its seeds and its past findings."""

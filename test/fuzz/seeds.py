@@ -1,0 +1,27 @@
+"""python3 -m fuzz.seeds FOLDER, from test/: writes the modules that the fuzzer starts from."""
+
+import hashlib
+import sys
+from pathlib import Path
+
+from differential.kernels import make_kernel
+from lab.cases import CASES
+from lab.producers import PRODUCERS, has_producer
+
+
+def save(folder: Path, module: bytes) -> None:
+    (folder / hashlib.sha256(module).hexdigest()[:16]).write_bytes(module)
+
+
+def main() -> None:
+    folder = Path(sys.argv[1])
+    for case in CASES:
+        save(folder, case.module())
+    for seed in range(64 if all(map(has_producer, PRODUCERS)) else 0):
+        kernel = make_kernel(seed)
+        if kernel:
+            save(folder, kernel.module)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""The library, the command and the packages, with no driver."""

@@ -1,0 +1,161 @@
+/* api-test CHECK MODULE...: the library's promises to the program around it. */
+#include "heap.h"
+#include "support.h"
+
+#include <pthread.h>
+#include <spv_legalize.h>
+#include <string.h>
+
+static spvl_result *legalize(Blob module, const spvl_options *options)
+{
+    spvl_result *result;
+    CHECK(spvl_legalize(module.bytes, module.size, options, &result) == SPVL_OK);
+    return result;
+}
+
+static void check_same_output(const spvl_result *a, const spvl_result *b)
+{
+    CHECK(spvl_result_size(a) == spvl_result_size(b) && spvl_finding_count(a) == spvl_finding_count(b));
+    CHECK(!memcmp(spvl_result_bytes(a), spvl_result_bytes(b), spvl_result_size(a)));
+}
+
+/* Fails the first allocation, then the second, until the call no longer gets that far. */
+static void check_allocation_failures(Blob module)
+{
+    spvl_status status = SPVL_OUT_OF_MEMORY;
+    for (size_t turn = 1; status != SPVL_OK; turn++) {
+        heap = (Heap){.is_watched = true, .fails_at = turn};
+        spvl_result *result;
+        status = spvl_legalize(module.bytes, module.size, NULL, &result);
+        CHECK(status == (heap.calls >= turn ? SPVL_OUT_OF_MEMORY : SPVL_OK));
+        if (status != SPVL_OK) {
+            CHECK(!strcmp(spvl_result_error(result), "out of memory") && !spvl_finding_count(result));
+            CHECK(!result || spvl_result_bytes(result) == module.bytes);
+        }
+        spvl_result_destroy(result);
+        CHECK(heap.calls && heap.bytes == 0);
+    }
+    heap.is_watched = false;
+}
+
+typedef struct Work {
+    Blob module;
+    const spvl_options *options;
+    const spvl_result *expected;
+} Work;
+
+static void *repeat(void *context)
+{
+    const Work *work = context;
+    spvl_result *result = legalize(work->module, work->options);
+    check_same_output(result, work->expected);
+    spvl_result_destroy(result);
+    return NULL;
+}
+
+/* Eight threads on shared options, each with a stack of 128 KiB. */
+static void check_threads(Blob module)
+{
+    enum { THREADS = 8 };
+    spvl_options *options = spvl_options_create();
+    spvl_result *expected = legalize(module, options);
+    Work work = {module, options, expected};
+    pthread_t threads[THREADS];
+    pthread_attr_t small;
+    CHECK(!pthread_attr_init(&small) && !pthread_attr_setstacksize(&small, 128 << 10));
+    for (int i = 0; i < THREADS; i++)
+        CHECK(!pthread_create(&threads[i], &small, repeat, &work));
+    for (int i = 0; i < THREADS; i++)
+        pthread_join(threads[i], NULL);
+    spvl_result_destroy(expected);
+    spvl_options_destroy(options);
+}
+
+static void check_unaligned(Blob module)
+{
+    spvl_result *expected = legalize(module, NULL);
+    Blob shifted = {memmove(module.bytes + 1, module.bytes, module.size), module.size};
+    spvl_result *result = legalize(shifted, NULL);
+    CHECK(spvl_result_changed(result));
+    check_same_output(result, expected);
+    spvl_result_destroy(result);
+    spvl_result_destroy(expected);
+}
+
+static void check_arguments(Blob module)
+{
+    spvl_result *result;
+    CHECK(spvl_legalize(NULL, 4, NULL, &result) == SPVL_BAD_ARGUMENT && spvl_result_error(result));
+    spvl_result_destroy(result);
+    CHECK(spvl_legalize(module.bytes, module.size, NULL, NULL) == SPVL_BAD_ARGUMENT);
+    CHECK(spvl_legalize(module.bytes, 22, NULL, &result) == SPVL_MALFORMED);
+    CHECK(spvl_result_error_offset(result) == 5 && spvl_result_bytes(result) == module.bytes);
+    spvl_result_destroy(result);
+    CHECK(spvl_legalize("; text\n Op", 10, NULL, &result) == SPVL_MALFORMED);
+    CHECK(strstr(spvl_result_error(result), "assembly text"));
+    spvl_result_destroy(result);
+
+    spvl_options *options = spvl_options_create();
+    CHECK(spvl_options_disable(options, "all") == SPVL_OK);
+    CHECK(spvl_options_enable(options, "negation,nonsense") == SPVL_BAD_ARGUMENT);
+    CHECK(!spvl_options_is_enabled(options, "negation"));
+    result = legalize(module, options);
+    CHECK(!spvl_result_changed(result) && spvl_result_bytes(result) == module.bytes);
+    CHECK(!spvl_finding_rule(result, 0) && !spvl_rule_name(spvl_rule_count()) && !spvl_rule_summary("x"));
+    spvl_result_destroy(result);
+    spvl_options_destroy(options);
+}
+
+static uint64_t device_key(const char *vendor, uint64_t type, const char *version)
+{
+    spvl_options *options = spvl_options_create();
+    spvl_options_add_device(options, vendor, type, version);
+    uint64_t key = spvl_options_cache_key(options);
+    spvl_options_destroy(options);
+    return key;
+}
+
+static uint64_t option_key(spvl_status set(spvl_options *, const char *), const char *text)
+{
+    spvl_options *options = spvl_options_create();
+    CHECK(set(options, text) == SPVL_OK);
+    uint64_t key = spvl_options_cache_key(options);
+    spvl_options_destroy(options);
+    return key;
+}
+
+static void check_devices(Blob module)
+{
+    (void)module;
+    const char *intel = "Intel(R) Corporation";
+    uint64_t cpu = option_key(spvl_options_add_target, "intel-cpu"), none = option_key(spvl_options_disable, "all");
+    CHECK(cpu != none && cpu != spvl_options_cache_key(NULL));
+    CHECK(option_key(spvl_options_enable, "all") == spvl_options_cache_key(NULL));
+    CHECK(device_key(intel, SPVL_DEVICE_CPU, "2024.18.7.0.11_160000") == cpu);
+    CHECK(device_key(intel, SPVL_DEVICE_CPU, "2026.22.10.0.01_160000") != cpu);
+    CHECK(device_key(intel, SPVL_DEVICE_CPU | 1, "2031.1") == cpu);
+    CHECK(device_key(intel, SPVL_DEVICE_CPU, NULL) == cpu);
+    CHECK(device_key(intel, SPVL_DEVICE_GPU, "32.0.101.7085 (25.18)") == option_key(spvl_options_add_target, "intel-gpu"));
+    CHECK(device_key("The pocl project", SPVL_DEVICE_CPU, "7.1") == option_key(spvl_options_add_target, "pocl"));
+    CHECK(device_key("NVIDIA Corporation", SPVL_DEVICE_GPU, "580") == none);
+    CHECK(device_key("Mesa/X.org", SPVL_DEVICE_GPU, "25.1") == none);
+}
+
+int main(int argc, char **argv)
+{
+    static const struct {
+        const char *name;
+        void (*check)(Blob);
+    } checks[] = {{"allocations", check_allocation_failures}, {"threads", check_threads},
+                  {"unaligned", check_unaligned}, {"arguments", check_arguments}, {"devices", check_devices}};
+    size_t chosen = 0;
+    CHECK(argc > 2);
+    while (strcmp(checks[chosen].name, argv[1]) != 0)
+        CHECK(++chosen < sizeof checks / sizeof *checks);
+    for (int i = 2; i < argc; i++) {
+        Blob module = read_blob(argv[i]);
+        checks[chosen].check(module);
+        free(module.bytes);
+    }
+    return 0;
+}

@@ -1,0 +1,149 @@
+"""Small modules from a few lines of assembly, and checks of what a rule makes of them."""
+
+import hashlib
+import json
+import os
+import re
+import unittest
+from pathlib import Path
+
+from lab import tools
+
+BARRIER = "OpControlBarrier %uint_2 %uint_2 %uint_272"
+
+SCALARS = {"uchar": 8, "ushort": 16, "uint": 32, "ulong": 64}
+FLOATS = {"half": 16, "float": 32, "double": 64}
+STORAGES = {"global": "CrossWorkgroup", "private": "Function", "local": "Workgroup"}
+STORAGES |= {"generic": "Generic", "constant": "UniformConstant", "input": "Input"}
+
+
+def implied_declaration(name):
+    """Names say what they are: %uint, %v4float, %uint_7, %float_m1, %a8_uint, %private_pair."""
+    head, _, tail = name.partition("_")
+    if name in SCALARS or name in FLOATS:
+        return f"OpTypeInt {SCALARS[name]} 0" if name in SCALARS else f"OpTypeFloat {FLOATS[name]}"
+    if head in SCALARS or head in FLOATS:
+        return f"OpConstant %{head} {tail.replace('m', '-')}"
+    if head in STORAGES and tail:
+        return f"OpTypePointer {STORAGES[head]} %{tail}"
+    if head in ("null", "undef"):
+        return f"{'OpConstantNull' if head == 'null' else 'OpUndef'} %{tail}"
+    if match := re.fullmatch(r"v(\d+)(\w+)", name):
+        return f"OpTypeVector %{match[2]} {match[1]}"
+    if match := re.fullmatch(r"a(\d+)_(\w+)", name):
+        return f"OpTypeArray %{match[2]} %uint_{match[1]}"
+    if head == "fn":
+        return "OpTypeFunction " + " ".join("%" + part for part in tail.split("__"))
+    known = {"void": "OpTypeVoid", "bool": "OpTypeBool", "pair": "OpTypeStruct %uint %uint"}
+    return known.get(name)
+
+
+def declarations(text, explicit):
+    """Each global that `text` uses, after those that it uses itself."""
+    given = dict(re.findall(r"%(\w+) = (.*)", explicit))
+    written = {}
+
+    def declare(name):
+        definition = given.get(name) or implied_declaration(name)
+        if definition and name not in written:
+            for used in re.findall(r"%(\w+)", definition):
+                declare(used)
+            written[name] = f"%{name} = {definition}"
+
+    for name in [*given, *re.findall(r"%(\w+)", text)]:
+        declare(name)
+    return "\n".join(written.values())
+
+
+def module(body, globals="", functions="", head="", notes="", version="1.4", bits=64, params=""):
+    """Kernel k(%out, %in), with %id, the uints %x and %y, the float %f and the bool %c."""
+    size = "ulong" if bits == 64 else "uint"
+    variables = re.findall(r"(?m)^.*OpVariable.*\n", body)
+    extra = re.findall(r"OpFunctionParameter %(\w+)", params)
+    code = f"""{functions}
+        %k = OpFunction %void None %{"__".join(["fn_void", "global_uint", "global_uint", *extra])}
+        %out = OpFunctionParameter %global_uint
+        %in = OpFunctionParameter %global_uint
+        {params}
+        %entry = OpLabel
+        {"".join(variables)}
+        %ids = OpLoad %v3{size} %ids_variable
+        %id = OpCompositeExtract %{size} %ids 0
+        %own = OpInBoundsPtrAccessChain %global_uint %in %id
+        %x = OpLoad %uint %own Volatile
+        %y = OpLoad %uint %in Volatile
+        %f = OpConvertUToF %float %x
+        %c = OpULessThan %bool %x %y
+        {re.sub(r"(?m)^.*OpVariable.*$", "", body)}
+        OpReturn
+        OpFunctionEnd"""
+    globals += f"\n%ids_variable = OpVariable %input_v3{size} Input"
+    interface = " ".join(re.findall(r"(%\w+) = OpVariable", globals)[0 if version >= "1.4" else -1 :])
+    capabilities = "Addresses Linkage Kernel Int8 Int16 Int64 Float16 Float64 GenericPointer Groups"
+    return tools.assemble(
+        f"""{" ".join("OpCapability " + name for name in capabilities.split())}
+        {head}
+        %cl = OpExtInstImport "OpenCL.std"
+        OpMemoryModel Physical{bits} OpenCL
+        OpEntryPoint Kernel %k "k" {interface}
+        {notes}
+        OpDecorate %ids_variable BuiltIn GlobalInvocationId
+        {declarations(code, globals)}
+        {code}""",
+        version,
+    )
+
+
+def findings(binary, *options):
+    report = tools.run([tools.COMMAND, "--report=json", *options, "-"], binary).stdout
+    return json.loads(report)["files"][0]["findings"]
+
+
+class Shapes(unittest.TestCase):
+    rule = ""
+    maxDiff = None
+
+    def only(self):
+        return ["--disable=all", f"--enable={self.rule}"]
+
+    def admit(self, binary):
+        self.assertEqual(tools.invalidity(binary), "", "the test's own module")
+        if folder := os.environ.get("SPVL_SAVE_MODULES"):
+            Path(folder, hashlib.sha256(binary).hexdigest()[:16]).write_bytes(binary)
+
+    def rewrite(self, *args, **kwargs):
+        """The assembly after this rule. With it alone and with all, the output is valid and final."""
+        binary = module(*args, **kwargs)
+        self.admit(binary)
+        for options in ([], self.only()):
+            legal = tools.legalize(binary, *options)
+            self.assertNotEqual(legal, binary)
+            self.assertEqual(tools.invalidity(legal), "")
+            self.assertEqual(tools.legalize(legal, *options), legal, "a second run changes it")
+        return tools.disassemble(legal)
+
+    def assert_untouched(self, *args, **kwargs):
+        binary = module(*args, **kwargs)
+        self.admit(binary)
+        self.assertEqual(tools.legalize(binary, *self.only()), binary)
+
+    def assert_left(self, reason, *args, **kwargs):
+        binary = module(*args, **kwargs)
+        self.admit(binary)
+        reasons = [finding["left_because"] or "" for finding in findings(binary, *self.only())]
+        self.assertIn(reason, " ".join(reasons))
+
+    def assert_shape(self, assembly, pattern):
+        """The pattern's lines occur in order. $name is one id throughout, and _ is any word."""
+        expression, seen = "", set()
+        for line in pattern.strip().splitlines():
+            words = []
+            for word in line.split():
+                name = word[1:]
+                if word.startswith("$"):
+                    words.append(f"(?P={name})" if name in seen else rf"(?P<{name}>%\w+)")
+                    seen.add(name)
+                else:
+                    words.append(r"\S+" if word == "_" else re.escape(word))
+            expression += r"(?:.*\n)*?(?:%\w+ = )?" + " ".join(words) + r"\n"
+        self.assertTrue(re.match(expression, assembly), f"no\n{pattern}\nin\n{assembly}")

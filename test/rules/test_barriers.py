@@ -1,0 +1,132 @@
+from .shapes import BARRIER, Shapes
+
+SHARED = "%shared = OpVariable %local_uint Workgroup"
+
+
+class BarrierLoad(Shapes):
+    rule = "barrier-load"
+    read = "%r = OpLoad %uint %shared Aligned 4\n"
+    overwrite = f"{BARRIER}\nOpStore %shared %x\n"
+
+    def assert_pinned(self, body, **kwargs):
+        out = self.rewrite(body, SHARED, notes='OpName %shared "shared"', **kwargs)
+        self.assert_shape(out, "OpLoad %uint %shared Volatile|Aligned 4")
+
+    def test_a_value_or_what_is_computed_from_it(self):
+        self.assert_pinned(self.read + self.overwrite + "OpStore %out %r")
+        self.assert_pinned(self.read + "%s = OpIMul %uint %r %uint_3\n" + self.overwrite + "OpStore %out %s")
+
+    def test_through_a_variable(self):
+        self.assert_pinned(
+            f"%v = OpVariable %private_uint Function\n{self.read}OpStore %v %r\n{self.overwrite}"
+            "%later = OpLoad %uint %v\nOpStore %out %later"
+        )
+
+    def test_barrier_in_a_callee(self):
+        wait = f"%wait = OpFunction %void None %fn_void\n%start = OpLabel\n{BARRIER}\nOpReturn\nOpFunctionEnd"
+        self.assert_pinned(self.read + "%call = OpFunctionCall %void %wait\nOpStore %out %r", functions=wait)
+
+    def test_a_loop_counts_as_a_barrier(self):
+        self.assert_pinned(
+            self.read + "OpStore %shared %x\nOpBranch %loop\n%loop = OpLabel\n"
+            "OpBranchConditional %c %loop %done\n%done = OpLabel\nOpStore %out %r"
+        )
+
+    def test_a_copy_into_a_variable(self):
+        out = self.rewrite(
+            f"%v = OpVariable %private_uint Function\nOpCopyMemorySized %v %shared %ulong_4\n{self.overwrite}"
+            "%r = OpLoad %uint %v\nOpStore %out %r",
+            SHARED,
+        )
+        self.assert_shape(out, "OpCopyMemorySized _ _ %ulong_4 Volatile")
+
+    def test_loads_that_cannot_go_wrong_stay(self):
+        self.assert_untouched(self.read + "OpStore %out %r\n" + self.overwrite, SHARED)
+        self.assert_untouched(f"OpStore %shared %x\n{BARRIER}\n{self.read}{BARRIER}\nOpStore %out %r", SHARED)
+        self.assert_untouched(self.read + "OpStore %shared %x\nOpStore %out %r", SHARED)
+
+
+class BarrierTail(Shapes):
+    rule = "barrier-tail"
+
+    def region(self, exits="%join %more", test="%c", barrier=BARRIER, bypass="OpStore %own %y"):
+        return f"""%uniform = OpIEqual %bool %y %uint_0
+            OpBranchConditional %uniform %synced %skipped
+            %synced = OpLabel
+            {barrier}
+            OpBranchConditional {test} {exits}
+            %more = OpLabel
+            OpStore %out %x
+            OpBranch %join
+            %skipped = OpLabel
+            {bypass}
+            OpBranch %join
+            %join = OpLabel
+            OpStore %own %x"""
+
+    def test_edges_and_phis_go_through_one_barrier(self):
+        body = self.region().replace("OpStore %own %x", "%r = OpPhi %uint %uint_5 %synced %uint_6 %more %uint_7 %skipped\nOpStore %own %r")
+        self.assert_shape(
+            self.rewrite(body),
+            f"""{BARRIER}
+            OpBranchConditional _ $funnel _
+            OpBranch $funnel
+            $join = OpLabel
+            OpPhi %uint %uint_7 _ $merged $funnel
+            $funnel = OpLabel
+            $merged = OpPhi %uint %uint_5 _ %uint_6 _
+            {BARRIER}
+            OpBranch $join""",
+        )
+
+    def test_a_block_that_the_other_arm_shares_is_copied(self):
+        out = self.rewrite(self.region(bypass="").replace("\n            OpBranch %join\n            %join", "\nOpBranch %more\n%join"))
+        self.assertEqual((out.count("OpStore"), out.count("OpControlBarrier")), (3, 2))
+
+    def test_returns(self):
+        out = self.rewrite(self.region().replace("%out %x\n            OpBranch %join", "%out %x\nOpReturn"))
+        self.assert_shape(out, f"{BARRIER}\n{BARRIER}\nOpReturn")
+
+    def test_a_call_that_always_waits(self):
+        wait = f"%wait = OpFunction %void None %fn_void\n%start = OpLabel\n{BARRIER}\nOpReturn\nOpFunctionEnd"
+        out = self.rewrite(self.region(barrier="%call = OpFunctionCall %void %wait"), functions=wait)
+        self.assertEqual(out.count("OpControlBarrier"), 2)
+
+    def test_no_barrier_is_added_that_only_some_might_reach(self):
+        self.assert_untouched(self.region(barrier="OpControlBarrier %uint_3 %uint_3 %uint_272"))
+        maybe = f"""%wait = OpFunction %void None %fn_void__bool
+            %wanted = OpFunctionParameter %bool
+            %start = OpLabel
+            OpBranchConditional %wanted %yes %no
+            %yes = OpLabel
+            {BARRIER}
+            OpBranch %no
+            %no = OpLabel
+            OpReturn
+            OpFunctionEnd"""
+        self.assert_untouched(self.region(barrier="%call = OpFunctionCall %void %wait %uniform"), functions=maybe)
+
+    def test_safe_shapes_stay(self):
+        self.assert_untouched(self.region(test="%uniform"))
+        self.assert_untouched(self.region(bypass=""))
+        self.assert_untouched(BARRIER + "\n" + self.region(barrier=""))
+
+    loop = f"""OpBranch %head
+        %head = OpLabel
+        OpBranchConditional %c %turn %done
+        %turn = OpLabel
+        OpBranchConditional %c %synced %latch
+        %synced = OpLabel
+        {BARRIER}
+        OpBranch %latch
+        %latch = OpLabel
+        OpBranch %head
+        %done = OpLabel
+        OpStore %out %x"""
+
+    def test_a_loop_that_can_skip_its_barrier_is_followed_by_one(self):
+        self.assert_shape(self.rewrite(self.loop), f"{BARRIER}\n{BARRIER}\nOpStore _ _")
+
+    def test_such_a_loop_behind_an_early_return_is_reported(self):
+        early = "OpBranchConditional %c %leave %on\n%leave = OpLabel\nOpReturn\n%on = OpLabel\n"
+        self.assert_left("can skip its barrier", early + self.loop)
