@@ -84,3 +84,4 @@ command = executable(
   install: true,
 )
 meson.override_find_program('spv-legalize', command)
+install_man('../docs/spv-legalize.1')

@@ -1,0 +1,30 @@
+"""A test with a scratch folder that holds a module with a bug and one without."""
+
+import tempfile
+import unittest
+from pathlib import Path
+
+from lab import tools
+from lab.cases import case
+
+BAD = case("negation/derived").module()
+CURED = tools.legalize(BAD)
+
+
+class InFolder(unittest.TestCase):
+    def setUp(self):
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        self.write("bad.spv", BAD)
+        self.write("good.spv", CURED)
+
+    def write(self, name, data):
+        (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (self.folder / name).write_bytes(data)
+
+    def read(self, name):
+        return (self.folder / name).read_bytes()
+
+    def command(self, *arguments, status=0, **settings):
+        result = tools.run([tools.COMMAND, *arguments], cwd=self.folder, **settings)
+        self.assertEqual(result.returncode, status, result.stderr.decode(errors="replace"))
+        return result
