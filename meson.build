@@ -20,7 +20,7 @@ python = find_program('python3', native: true)
 if host_machine.endian() != 'little'
   error('spv-legalize reads strings in place, which needs a little-endian host')
 endif
-is_posix = host_machine.system() != 'windows'
+is_linux = host_machine.system() == 'linux'
 
 add_project_arguments(
   cc.get_supported_arguments(
@@ -39,6 +39,6 @@ subdir('passes')
 subdir('lib')
 subdir('tools')
 tests = get_option('tests').disable_auto_if(meson.is_subproject() or meson.is_cross_build())
-if tests.require(is_posix and has_probe, error_message: 'they need OpenCL and SPIRV-Tools').allowed()
+if tests.require(has_probe, error_message: 'they need OpenCL and SPIRV-Tools').allowed()
   subdir('test')
 endif

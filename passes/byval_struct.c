@@ -1,4 +1,4 @@
-/* IGC passes only structs by value. A struct of one member has that member's size and alignment,
+/* Intel's drivers pass only structs by value. A struct of one member has that member's size and alignment,
  * so the host sets the argument as before. */
 #include "analysis/calls.h"
 #include "analysis/symbols.h"

@@ -1,3 +1,5 @@
+add_languages('cpp', native: false)
+
 # Only `meson test` builds these.
 program_settings = {
   'build_by_default': false,
@@ -40,7 +42,6 @@ foreach name, parts : {
     name,
     parts[0],
     dependencies: parts[1],
-    link_language: name == 'replay' ? 'cpp' : 'c',
     kwargs: program_settings,
   )
 endforeach

@@ -1,11 +1,16 @@
-if not is_posix
+has_probe = false
+if not is_linux
   subdir_done()
 endif
 
+# SPIRV-Tools is C++ behind a C interface. Its runtime is linked statically because a driver that
+# `probe` loads may need a newer one.
 spirv_tools = dependency('SPIRV-Tools', required: get_option('spirv-tools'))
 if spirv_tools.found()
-  # For its runtime library only: SPIRV-Tools is C++ behind a C interface.
-  add_languages('cpp', native: false)
+  spirv_tools = declare_dependency(
+    dependencies: [spirv_tools, cc.find_library('stdc++', static: true), cc.find_library('m')],
+    link_args: '-static-libgcc',
+  )
 endif
 
 command_sources = files(
@@ -76,9 +81,6 @@ command = executable(
   c_args: command_args,
   include_directories: launch_includes,
   dependencies: [embedded_core, spirv_tools, opencl_headers, dependency('dl')],
-  link_language: spirv_tools.found() ? 'cpp' : 'c',
-  # A driver that `probe` loads may bring a newer C++ runtime, and ours must not be in its way.
-  link_args: spirv_tools.found() ? ['-static-libstdc++', '-static-libgcc'] : [],
   build_rpath: '$ORIGIN/../lib/drivers',
   install_rpath: layer_rpath,
   install: true,

@@ -13,7 +13,7 @@ const Rule rule_table[] = {
      "Older drivers refuse a module for its version word alone. The header becomes 1.4 if the "
      "module uses nothing newer. Otherwise the report names what does."},
     {"byval-struct", wrap_byval_arguments, "wrap a by-value kernel argument in a struct",
-     "IGC passes a ByVal kernel argument correctly only if it is a struct. Any other type is put in "
+     "Intel's drivers pass a ByVal kernel argument only if it is a struct. Any other type is put in "
      "a struct of one member, which has the same size and alignment for the host."},
     {"copy-memory", lower_copy_memory, "turn OpCopyMemory into OpCopyMemorySized",
      "Older readers lack OpCopyMemory. The sized form does the same and is known to all."},

@@ -37,6 +37,7 @@ static const Need needs[] = {
     NEED("non-semantic", pocl, 0, "refused by 7.1"),
     NEED("version", cpu, NEWER_CPUS, "2024.2.1 refuses 1.6"),
     NEED("version", gpu, 0, "IGC 1.0.12504 refuses 1.5 and 1.6"),
+    NEED("byval-struct", cpu, 0, "2024.2.1 to 2026.2.0 refuse to set an array argument"),
     {"byval-struct", gpu, 0, "an array is refused by IGC 1.0.12504, 1.0.17791 and 2.40", IGC_ISSUE(251)},
     NEED("copy-memory", cpu, NEWER_CPUS, "refused by 2024.2.1"),
     NEED("copy-memory", gpu, 0, "refused by IGC 1.0.12504"),

@@ -1,5 +1,5 @@
-opencl_feature = get_option('opencl').require(host_machine.system() == 'linux')
-level_zero_feature = get_option('level-zero').require(host_machine.system() == 'linux')
+opencl_feature = get_option('opencl').require(is_linux)
+level_zero_feature = get_option('level-zero').require(is_linux)
 opencl = dependency('OpenCL', required: opencl_feature)
 level_zero = dependency('libze_loader', required: level_zero_feature)
 

@@ -125,6 +125,11 @@ static void check_complete(const Module *m)
 {
     if (!has_op(m, SpvOpMemoryModel))
         fail(m->failure, SPVL_MALFORMED, m->size, "no OpMemoryModel: is the module truncated?");
+    bool has_use = has_op(m, SpvOpEntryPoint) || m->functions.count;
+    FOR_EACH_OP (capability, m, SpvOpCapability)
+        has_use |= word(capability, 1) == SpvCapabilityLinkage;
+    if (!has_use)
+        fail(m->failure, SPVL_MALFORMED, m->size, "no entry point or linkage: is the module truncated?");
     FOR_EACH_OP (entry, m, SpvOpEntryPoint) {
         if (op(def(m, word(entry, 2))) != SpvOpFunction)
             malformed(m, entry, "names a function that is missing: is the module truncated?");

@@ -111,6 +111,7 @@ class Layer(Base):
         require(not tools.run(["/usr/bin/python3", "-c", "import pyopencl"]).returncode, "python3-pyopencl")
         binary, expected = negated_ids("", "%n = OpFNegate %float %value")
         python, env = ["/usr/bin/python3", "-c", PYOPENCL], drivers.environment(CPU) | {"PYOPENCL_NO_CACHE": "1"}
+        env["LD_PRELOAD"] = str(tools.LAB / CPU / "lib/libstdc++.so.6")  # newer than Debian's
         self.assert_right(tools.run([tools.COMMAND, "run", "--", *python], binary, env=env), expected)
         self.assertEqual(drivers.verdict(tools.run(python, binary, env=env), expected), "WRONG")
 

@@ -8,7 +8,12 @@ kernel void k(global uint *out, global const uint *in)
         overflows += mul_hi(product, factor) != 0;
         overflows += 16 * ((ulong)sum * factor > 0xffffffff);
         overflows += 256 * __builtin_mul_overflow(product, factor, &product);
+#if __clang_major__ != 15 // its translator lacks the intrinsic
         overflows += 4096 * __builtin_add_overflow(sum, product, &sum);
+#else
+        sum += product;
+        overflows += 4096 * (sum < product);
+#endif
     }
     out[g] = overflows;
     out[g + 512] = sum;

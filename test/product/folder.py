@@ -7,7 +7,7 @@ from pathlib import Path
 from lab import tools
 from lab.cases import case
 
-BAD = case("negation/derived").module()
+BAD = case("negation/id-read-twice").module()
 CURED = tools.legalize(BAD)
 
 

@@ -12,7 +12,7 @@ UNFIXABLE = module("", head="OpCapability DotProduct", version="1.6")
 
 class Basics(InFolder):
     def test_summary_and_quiet(self):
-        self.assertEqual(self.command("bad.spv", "-o", "out.spv").stderr, b"bad.spv: rewrote negation (1)\n")
+        self.assertEqual(self.command("bad.spv", "-o", "out.spv").stderr, b"bad.spv: rewrote negation (2)\n")
         self.assertEqual(self.read("out.spv"), CURED)
         self.assertEqual(self.command("--quiet", "--validate", "good.spv", "-o", "-").stderr, b"")
 

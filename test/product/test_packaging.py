@@ -141,7 +141,7 @@ class Packaging(unittest.TestCase):
 
     def test_for_windows(self):
         dll = self.cross_compile("x86_64-w64-mingw32") / "lib/libspv-legalize-0.dll"
-        exports = re.findall(rb"\[ *\d+\] (\w+)\r?\n", tools.output(["x86_64-w64-mingw32-objdump", "-p", dll]))
+        exports = re.findall(rb"\t\[ *\d+\] (\w+)\n", tools.output(["x86_64-w64-mingw32-objdump", "-p", dll]))
         self.assertEqual({name.decode() for name in exports}, defined_symbols("-D", self.prefix / "lib/libspv-legalize.so"))
 
     def test_for_aarch64(self):

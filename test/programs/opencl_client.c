@@ -50,7 +50,10 @@ static cl_program through_kernel(void)
     CHECK(kernel && !clReleaseProgram(program));
     CHECK(!clGetKernelInfo(kernel, CL_KERNEL_PROGRAM, sizeof(cl_program), &program, NULL));
     check_il(program);
-    CHECK(!clRetainProgram(program) && !clReleaseKernel(kernel));
+    CHECK(!clReleaseKernel(kernel));
+
+    program = built(create(module));
+    CHECK(!clRetainProgram(program) && !clReleaseProgram(program));
     check_il(program);
     return program;
 }
