@@ -61,6 +61,7 @@ static Facts transfer(Flow *flow, const Inst *inst)
         return arithmetic;
     case OpenCLstd_Select:
     case OpenCLstd_Bitselect:
+    case OpenCLstd_Rotate:
         return width ? flow_arg(flow, 2) | flow_arg(flow, 3) : 0;
     default:
         return 0;
@@ -106,6 +107,12 @@ static uint32_t sensitive_words(const Module *m, const Inst *inst, const IdMap *
     case OpenCLstd_SMin:
     case OpenCLstd_SMax:
     case OpenCLstd_SClamp:
+    case OpenCLstd_SAbs_diff:
+    case OpenCLstd_SAdd_sat:
+    case OpenCLstd_SSub_sat:
+    case OpenCLstd_SMad_sat:
+    case OpenCLstd_SHadd:
+    case OpenCLstd_SRhadd:
         return OPENCL_ALL;
     case OpenCLstd_Select:
         return OPENCL_THIRD;

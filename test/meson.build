@@ -127,6 +127,12 @@ timers = [
     dependencies: [embedded_core, spirv_tools, watched_heap, launch],
     kwargs: program_settings,
   ),
+  executable(
+    'time-opencl',
+    files(benchmarks / 'time_opencl.c'),
+    dependencies: [spv_legalize_opencl_dep, launch],
+    kwargs: program_settings,
+  ),
 ]
 foreach name : ['library', 'kernels', 'gpu_code']
   benchmark(

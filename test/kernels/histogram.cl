@@ -8,8 +8,8 @@ kernel void k(global uint *out, global const uint *in)
     Tally tally = {0, {1, 2, 3, 4}};
     for (uint i = 0; i < in[0] % 4 + 5; i++) {
         uint x = in[g + i], weight = x;
-        switch (x % 13) {
-        case 1: case 5: case 11: break;
+        switch (x & 0x83) {
+        case 1: case 0x80: case 0x83: break;
         case 2: weight = in[x % 999]; break;
         default: weight = in[x % 777] + 3;
         }

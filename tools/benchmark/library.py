@@ -1,0 +1,112 @@
+"""Times the library, the command, the wrapper and the layer against SPIRV-Tools' load and save."""
+
+import json
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import geometric_mean, median
+
+from lab import corpus, drivers, tools
+from product import extremes
+
+Row = dict[str, float]
+
+
+def measure(path: Path) -> Row:
+    row: Row = json.loads(tools.output([tools.BUILD / "test/time-library", path]))
+    return row
+
+
+def speedups(rows: list[Row], key: str = "ours") -> list[float]:
+    return [row["peer"] / row[key] for row in rows if "peer" in row]
+
+
+def library(name: str) -> None:
+    paths = corpus.modules(name)
+    rows = [measure(path) for path in paths]
+    clean = [row for row in rows if not row["changed"]]
+    heaps = [row["heap"] / row["size"] for row in rows if row["size"] > 100_000]
+    print(f"{name}: {len(rows)} modules of {rows[0]['size']} to {rows[-1]['size']} bytes")
+    print(f"  times faster than the peer: {geometric_mean(speedups(rows)):.1f} in geometric mean")
+    print(f"  at worst: {min(speedups(rows)):.1f}")
+    print(f"  where no rule applies ({len(clean)}): {geometric_mean(speedups(clean)):.1f}")
+    print(f"  the floor: {geometric_mean(speedups(rows, 'floor')):.0f}")
+    print(f"  peak heap over 100 kB: {max(heaps, default=0):.1f} times the module")
+    for path, row in [*zip(paths, rows, strict=True)][:: max(1, len(rows) // 4)] + [(paths[-1], rows[-1])]:
+        times = ", ".join(f"{key} {row.get(key, 0) * 1e6:.1f}" for key in ("ours", "peer", "floor"))
+        print(f"  {path.name}, {row['size']} bytes: {times} us")
+
+
+def with_more_functions(path: Path, copies: int) -> bytes:
+    text = tools.output([tools.spirv_tool("spirv-dis"), "--raw-id", "--no-indent", path]).decode()
+    functions = text[text.rindex("\n", 0, text.index(" = OpFunction ")) :]
+    own = set(re.findall(r"(?m)^%\d+", functions))
+    marked = re.sub(r"%\d+", lambda id: id[0] + "_@" if id[0] in own else id[0], functions)
+    return tools.assemble(text + "".join(marked.replace("@", str(n)) for n in range(copies)), "1.0")
+
+
+def scaling(libclc: Path, folder: Path) -> None:
+    for name, pair in {
+        "many functions": (libclc.read_bytes(), with_more_functions(libclc, 11)),
+        "one huge function of blocks": (extremes.blocks(40_000), extremes.blocks(400_000)),
+        "one huge block": (extremes.long_chains(50_000), extremes.long_chains(500_000)),
+    }.items():
+        rows = []
+        for module in pair:
+            (folder / "scaled.spv").write_bytes(module)
+            command: list[tools.Word] = [tools.BUILD / "test/time-library", "--alone", folder / "scaled.spv"]
+            rows.append(json.loads(tools.output(command)))
+        size, seconds, heap = (rows[1][key] / rows[0][key] for key in ("size", "ours", "heap"))
+        print(f"{name}, {rows[1]['size'] / 1e6:.0f} MB in {rows[1]['ours'] * 1e3:.0f} ms: ", end="")
+        print(f"{size:.1f} times the size, {seconds:.1f} the time, {heap:.1f} the heap")
+
+
+def process_seconds(*command: tools.Word) -> float:
+    times = []
+    for _ in range(15):
+        start = time.perf_counter()
+        subprocess.run([str(word) for word in command], check=True)
+        times.append(time.perf_counter() - start)
+    return median(times)
+
+
+def command(libclc: Path, folder: Path) -> None:
+    files: list[tools.Word] = [libclc, "-o", folder / "out.spv"]
+    ours = process_seconds(tools.COMMAND, "-q", *files)
+    no_rule = process_seconds(tools.COMMAND, "-q", "--disable=all", *files)
+    peer = process_seconds("spirv-opt", "--skip-validation", *files)
+    print(f"command on libclc: {ours * 1e3:.1f} ms ({no_rule * 1e3:.1f} with no rule), ", end="")
+    print(f"spirv-opt {peer * 1e3:.1f} ms: {peer / ours:.1f} times faster")
+
+
+def wrapper_and_layer(path: Path) -> None:
+    layer = {"OPENCL_LAYERS": str(tools.BUILD / "lib/drivers/libspv-legalize-layer.so")}
+    plain, layered = (
+        json.loads(tools.output([tools.BUILD / "test/time-opencl", path], env=drivers.environment("cpu-2026.2") | env))
+        for env in ({}, layer)
+    )
+    whole = plain["create"] + plain["build"]
+    shares = [(seconds - plain["create"]) / whole for seconds in (plain["wrapper"], layered["create"])]
+    print(f"{path.name}: create and build {whole * 1e3:.0f} ms, wrapper {shares[0]:+.3%}, layer {shares[1]:+.3%}", end="")
+    print("".join(f"; {key} {plain[key] * 1e9:.0f} to {layered[key] * 1e9:.0f} ns" for key in ("query", "retain")))
+
+
+def main() -> None:
+    if not all(map(tools.is_installed, ["llvm-19", "llvm-23", "cpu-2026.2"])):
+        print("SKIPPED: run tools/install-drivers first")
+        sys.exit(77)
+    library("corpus")
+    library("unseen")
+    named = {path.stem: path for path in corpus.modules("corpus")}
+    with tempfile.TemporaryDirectory() as folder:
+        command(named["libclc64"], Path(folder))
+        scaling(named["libclc64"], Path(folder))
+    for name in ("negadoctor-llvm-15", "gaussian-llvm-23", "extended-llvm-23"):
+        wrapper_and_layer(named[name])
+
+
+if __name__ == "__main__":
+    main()

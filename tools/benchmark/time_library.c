@@ -1,4 +1,4 @@
-/* time-library MODULE...: a line of JSON for each, with the median time of our call with every
+/* time-library [--alone] MODULE: a line of JSON with the median time of our call with every
  * rule, of the peer and of a bare walk, and our peak heap. */
 #include "heap.h"
 #include "launch.h"
@@ -48,18 +48,17 @@ static double median_seconds(Job *volatile job, Blob module)
 
 int main(int argc, char **argv)
 {
-    for (int i = 1; i < argc; i++) {
-        Blob module = read_blob(argv[i]);
-        heap = (Heap){.is_watched = true};
-        bool is_changed = legalize((const uint32_t *)module.bytes, module.size / 4);
-        heap.is_watched = false;
-        printf("{\"size\": %zu, \"changed\": %d, \"heap\": %zu", module.size, is_changed, heap.peak);
-        printf(", \"ours\": %g", median_seconds(legalize, module));
-        printf(", \"floor\": %g", median_seconds(walk, module));
-        if (load_and_save((const uint32_t *)module.bytes, module.size / 4))
-            printf(", \"peer\": %g", median_seconds(load_and_save, module));
-        puts("}");
-        free(module.bytes);
-    }
+    CHECK(argc > 1);
+    Blob module = read_blob(argv[argc - 1]);
+    heap = (Heap){.is_watched = true};
+    bool is_changed = legalize((const uint32_t *)module.bytes, module.size / 4);
+    heap.is_watched = false;
+    printf("{\"size\": %zu, \"changed\": %d, \"heap\": %zu", module.size, is_changed, heap.peak);
+    printf(", \"ours\": %g", median_seconds(legalize, module));
+    printf(", \"floor\": %g", median_seconds(walk, module));
+    if (argc == 2 && load_and_save((const uint32_t *)module.bytes, module.size / 4))
+        printf(", \"peer\": %g", median_seconds(load_and_save, module));
+    puts("}");
+    free(module.bytes);
     return 0;
 }
