@@ -14,7 +14,7 @@ extern "C" {
  * we know nothing about, or a module that we cannot read, gets the original bytes, so every error
  * is the driver's own. `il` is not kept. Thread-safe. */
 SPVL_API cl_program CL_API_CALL spvl_clCreateProgramWithIL(cl_context context, const void *il,
-                                                          size_t length, cl_int *errcode_ret);
+                                                           size_t length, cl_int *errcode_ret);
 
 #ifdef __cplusplus
 }

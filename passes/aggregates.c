@@ -39,7 +39,8 @@ static const Inst *second_aggregate_return(const Module *m, const Function *func
 {
     uint32_t returns = 0;
     FOR_EACH_INST (inst, function) {
-        if (op(inst) == SpvOpReturnValue && is_aggregate(m, function->begin->type) && ++returns == 2)
+        if (op(inst) == SpvOpReturnValue && is_aggregate(m, function->begin->type) &&
+            ++returns == 2)
             return inst;
     }
     return NULL;
@@ -88,7 +89,8 @@ static void report_fixed_result(Module *m, const Function *function, const char 
 {
     const Inst *merge = second_aggregate_return(m, function);
     if (merge)
-        report_left(m, merge, "the function returns an aggregate from several places, and %s", reason);
+        report_left(m, merge, "the function returns an aggregate from several places, and %s",
+                    reason);
     FOR_EACH_LISTED (call, callers(m), function->begin->id)
         report_left(m, inst_at(m, call), "the callee returns an aggregate, and %s", reason);
 }
@@ -112,10 +114,14 @@ static IdMap find_candidates(Module *m)
 {
     static const struct {
         uint32_t opcode, value_at;
-    } sites[] = {{SpvOpLoad, 2},           {SpvOpStore, 2},
-                 {SpvOpPhi, 2},            {SpvOpSelect, 2},
-                 {SpvOpCopyObject, 2},     {SpvOpCopyLogical, 2},
-                 {SpvOpCompositeInsert, 2}, {SpvOpCompositeConstruct, 2},
+    } sites[] = {{SpvOpLoad, 2},
+                 {SpvOpStore, 2},
+                 {SpvOpPhi, 2},
+                 {SpvOpSelect, 2},
+                 {SpvOpCopyObject, 2},
+                 {SpvOpCopyLogical, 2},
+                 {SpvOpCompositeInsert, 2},
+                 {SpvOpCompositeConstruct, 2},
                  {SpvOpCompositeExtract, 3}};
     IdMap candidates = id_map(m, &m->scratch);
     for (size_t i = 0; i < COUNT_OF(sites); i++) {
@@ -145,7 +151,8 @@ void scalarize_aggregates(Module *m)
     }
 
     FOR_EACH_FUNCTION (function, m) {
-        const Inst *first = id_get(&candidates, function->begin->id) ? survey_aggregates(&s, function) : NULL;
+        const Inst *first =
+            id_get(&candidates, function->begin->id) ? survey_aggregates(&s, function) : NULL;
         if (first) {
             report_rewrite(m, first);
             scalarize(&s, function);

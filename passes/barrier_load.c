@@ -12,9 +12,9 @@
 typedef struct Pinning {
     Module *m;
     IdMap divided;
-    IdMap stored_in; /* by private variable: the region of its stores */
-    IdMap crossed;   /* by node: the Memory that may have changed when it is computed again */
-    IdMap unchanged; /* by load: the Memory that nothing writes after it */
+    IdMap stored_in;       /* by private variable: the region of its stores */
+    IdMap crossed;         /* by node: the Memory that may have changed when it is computed again */
+    IdMap unchanged;       /* by load: the Memory that nothing writes after it */
     IdMap stays_in_memory; /* private variables that cannot become registers */
     Numbers work, sources;
 
@@ -78,9 +78,11 @@ static void note_operands(Pinning *p, const Inst *inst, uint32_t block, const In
     bool is_cut = is_wait(&p->divided, inst), is_plain = !is_cut && op(inst) != SpvOpPhi;
     for (uint32_t i = first_operand(inst); i < word_count(inst); i++) {
         const Inst *value = def(m, word(inst, i));
-        bool is_local = (uintptr_t)value > (uintptr_t)p->function->begin && (uintptr_t)value < (uintptr_t)p->function->end;
-        if (!is_local || (is_plain && value >= nearby && value < inst) || !has_typed_result(value) ||
-            op(value) == SpvOpVariable || word_kind(m, inst, i) == WORD_LITERAL)
+        bool is_local = (uintptr_t)value > (uintptr_t)p->function->begin &&
+                        (uintptr_t)value < (uintptr_t)p->function->end;
+        if (!is_local || (is_plain && value >= nearby && value < inst) ||
+            !has_typed_result(value) || op(value) == SpvOpVariable ||
+            word_kind(m, inst, i) == WORD_LITERAL)
             continue;
         uint32_t user = block;
         if (op(inst) == SpvOpPhi && i + 1 < word_count(inst))
@@ -109,19 +111,22 @@ static void note_crossings(Pinning *p, uint32_t block, const Inst *nearby)
 /* The call from an entry point to its twin does nothing else. */
 static bool has_callers(Module *m, Id function)
 {
-    return !is_kernel(m, function) && (id_get(&callers(m)->heads, function) || has_unseen_callers(m, function));
+    return !is_kernel(m, function) &&
+           (id_get(&callers(m)->heads, function) || has_unseen_callers(m, function));
 }
 
 static void find_crossings(Pinning *p, const Function *function)
 {
     Id id = function->begin->id;
     bool shares_memory = id_get(waiting_functions(p->m), id) && has_callers(p->m, id);
-    Regions r = p->regions = find_regions(p->m, function, &p->divided, shares_memory ? ANY_MEMORY : 0);
+    Regions r = p->regions =
+        find_regions(p->m, function, &p->divided, shares_memory ? ANY_MEMORY : 0);
     p->function = function;
 
     bool has_read_at_risk = shares_memory;
     for (uint32_t block = 0; block < r.cfg.count; block++)
-        has_read_at_risk |= r.from_here_on[block] & REGION_ENDS && r.from_here_on[block] & r.read[block];
+        has_read_at_risk |=
+            r.from_here_on[block] & REGION_ENDS && r.from_here_on[block] & r.read[block];
     if (!has_read_at_risk)
         return;
 
@@ -147,10 +152,12 @@ static void spread_to_operands(Pinning *p)
         cross_sources(p, node, overwritten);
 
         const Inst *inst = node_inst(m, node);
-        bool is_computed = is_pure_operation(inst) || op(inst) == SpvOpLoad || opencl_op(m, inst) != NOT_OPENCL;
+        bool is_computed =
+            is_pure_operation(inst) || op(inst) == SpvOpLoad || opencl_op(m, inst) != NOT_OPENCL;
         for (uint32_t i = 3; is_computed && i < word_count(inst); i++) {
             Id value = word(inst, i);
-            if (!is_constant(m, value) && op(def(m, value)) != SpvOpVariable && word_kind(m, inst, i) == WORD_ID)
+            if (!is_constant(m, value) && op(def(m, value)) != SpvOpVariable &&
+                word_kind(m, inst, i) == WORD_ID)
                 cross(p, id_node(m, value), overwritten);
         }
     }
@@ -194,7 +201,8 @@ static void pin(Pinning *p, const Inst *inst, Id pointer, uint32_t mask_at, Memo
     if (!id_get(&p->stays_in_memory, pointer_origin(m, pointer)))
         overwritten &= ~(Memory)PRIVATE_MEMORY;
     if (overwritten & memory_behind(m, pointer)) {
-        edit_inst(m, inst, MAX(word_count(inst), mask_at + 1))[mask_at] = mask | SpvMemoryAccessVolatileMask;
+        edit_inst(m, inst, MAX(word_count(inst), mask_at + 1))[mask_at] =
+            mask | SpvMemoryAccessVolatileMask;
         report_rewrite(m, inst);
     }
 }
@@ -208,7 +216,8 @@ static IdMap find_writing_functions(Module *m)
             continue;
         FOR_EACH_OP (inst, m, opcode) {
             const Function *function = find_function(m, inst);
-            if (function && !id_get(&writing, function->begin->id) && memory_written(m, inst) & ANY_MEMORY)
+            if (function && !id_get(&writing, function->begin->id) &&
+                memory_written(m, inst) & ANY_MEMORY)
                 id_set(&writing, function->begin->id, true);
         }
     }
@@ -224,7 +233,8 @@ void pin_loads_across_barriers(Module *m)
     IdMap writing = find_writing_functions(m);
     FOR_EACH_FUNCTION (function, m) {
         Id id = function->begin->id;
-        if (function->entry && id_get(&p.divided, id) && (id_get(&writing, id) || id_get(waiting_functions(m), id)))
+        if (function->entry && id_get(&p.divided, id) &&
+            (id_get(&writing, id) || id_get(waiting_functions(m), id)))
             find_crossings(&p, function);
     }
     if (!p.work.count)
@@ -233,10 +243,12 @@ void pin_loads_across_barriers(Module *m)
 
     find_variables_in_memory(&p);
     FOR_EACH_OP (load, m, SpvOpLoad)
-        pin(&p, load, load->arg[0], 4, id_get(&p.crossed, id_node(m, load->id)) & ~id_get(&p.unchanged, load->id));
+        pin(&p, load, load->arg[0], 4,
+            id_get(&p.crossed, id_node(m, load->id)) & ~id_get(&p.unchanged, load->id));
     /* The driver makes loads of a copy into a variable. */
     for (uint32_t opcode = SpvOpCopyMemory; opcode <= SpvOpCopyMemorySized; opcode++) {
         FOR_EACH_OP (copy, m, opcode)
-            pin(&p, copy, word(copy, 2), opcode == SpvOpCopyMemory ? 3 : 4, id_get(&p.crossed, stored_node(m, word(copy, 1))));
+            pin(&p, copy, word(copy, 2), opcode == SpvOpCopyMemory ? 3 : 4,
+                id_get(&p.crossed, stored_node(m, word(copy, 1))));
     }
 }

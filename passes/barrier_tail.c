@@ -1,6 +1,6 @@
 /* PoCL gives each edge that leaves a conditional barrier's region its own copy of the rest of the
- * kernel, and then expects all work-items to take the same one. Edges to a single block are mostly safe,
- * but its optimizer makes two blocks of one where the other arm ends in similar code.
+ * kernel, and then expects all work-items to take the same one. Edges to a single block are mostly
+ * safe, but its optimizer makes two blocks of one where the other arm ends in similar code.
  *
  * The cure is one way out, held open by a barrier. Exactly the work-items that passed the first
  * barrier reach the new one, and a valid kernel brings the whole group to the first. */
@@ -19,7 +19,7 @@ typedef struct Tails {
     Module *m;
     IdMap built_ins;
     IdMap always_waits; /* by function: 0 until known, then 1 + the answer */
-    Numbers copied_in; /* the indices of functions that got copies of blocks */
+    Numbers copied_in;  /* the indices of functions that got copies of blocks */
     bool is_last_round, needs_another_round;
 
     const Function *function;
@@ -48,7 +48,8 @@ static bool holds_whole_group(Tails *t, const Inst *inst, int depth)
         bool *walls = NEW(&m->scratch, bool, cfg.count);
         uint8_t *returns = NEW(&m->scratch, uint8_t, cfg.count);
         for (uint32_t block = 0; block < cfg.count; block++) {
-            walls[block] = ends_in_cut(&cfg, block) && holds_whole_group(t, cfg.items[block].terminator, depth + 1);
+            walls[block] = ends_in_cut(&cfg, block) &&
+                           holds_whole_group(t, cfg.items[block].terminator, depth + 1);
             returns[block] = is_return(cfg.items[block].terminator);
         }
         spread_marks(m, &cfg, returns, walls, BACKWARDS);
@@ -60,7 +61,8 @@ static bool holds_whole_group(Tails *t, const Inst *inst, int depth)
 static bool is_empty(const Module *m, const Block *block)
 {
     FOR_EACH_IN_BLOCK (inst, block) {
-        if (inst != block->label && inst != block->terminator && op(inst) != SpvOpPhi && !is_remark(m, inst))
+        if (inst != block->label && inst != block->terminator && op(inst) != SpvOpPhi &&
+            !is_remark(m, inst))
             return false;
     }
     return op(block->terminator) != SpvOpSwitch;
@@ -73,11 +75,13 @@ static uint32_t find_join(Tails *t, uint32_t barrier)
     uint32_t exit = t->cfg.count, join = barrier;
     while (join != exit && dominates(&t->dominators, barrier, join) && --t->steps_left > 0)
         join = t->post_dominators.parent[join];
-    for (uint32_t at = join; at != exit && is_empty(t->m, &t->cfg.items[at]) && --t->steps_left > 0;) {
+    for (uint32_t at = join;
+         at != exit && is_empty(t->m, &t->cfg.items[at]) && --t->steps_left > 0;) {
         const Block *block = &t->cfg.items[at];
         if (op(block->terminator) == SpvOpReturn)
             return exit;
-        if (op(block->terminator) != SpvOpBranch || dominates(&t->dominators, block->successors.items[0], at))
+        if (op(block->terminator) != SpvOpBranch ||
+            dominates(&t->dominators, block->successors.items[0], at))
             break;
         if (!dominates(&t->dominators, at, block->successors.items[0]))
             join = block->successors.items[0];
@@ -119,7 +123,8 @@ static bool leaves_divergently(Tails *t, uint32_t barrier, uint32_t join)
     Numbers tail = find_blocks(t, barrier, join, false);
     FOR_EACH (uint32_t, number, tail) {
         const Block *block = &t->cfg.items[*number];
-        diverges = diverges || (block->successors.count > 1 && !is_uniform(t->m, &t->built_ins, word(block->terminator, 1)));
+        diverges = diverges || (block->successors.count > 1 &&
+                                !is_uniform(t->m, &t->built_ins, word(block->terminator, 1)));
         leaves |= is_return(block->terminator);
         FOR_EACH (uint32_t, next, block->successors)
             leaves |= !dominates(&t->dominators, barrier, *next);
@@ -267,7 +272,8 @@ static uint32_t find_open_loop(Tails *t)
     for (uint32_t latch = t->cfg.count; latch--;) {
         FOR_EACH (uint32_t, header, t->cfg.items[latch].successors) {
             if (returns_freely[*header] && t->leads_to_barrier[*header] && t->steps_left > 0 &&
-                dominates(&t->dominators, *header, latch) && has_optional_barrier(t, *header, latch))
+                dominates(&t->dominators, *header, latch) &&
+                has_optional_barrier(t, *header, latch))
                 return *header;
         }
     }
@@ -351,14 +357,16 @@ static void funnel_function(Tails *t, const Function *function)
         return;
     for (uint32_t barrier = t->cfg.count; barrier--;) {
         const Inst *inst = t->cfg.items[barrier].terminator;
-        if (!ends_in_cut(&t->cfg, barrier) || !t->dominators.size[barrier] || !holds_whole_group(t, inst, 0))
+        if (!ends_in_cut(&t->cfg, barrier) || !t->dominators.size[barrier] ||
+            !holds_whole_group(t, inst, 0))
             continue;
         uint32_t join = find_join(t, barrier);
         if (t->steps_left <= 0) {
             leave(t, inst, "its function has too many barriers to search");
             return;
         }
-        if (leaves_divergently(t, barrier, join) && (is_bypassed_to_barrier(t, barrier, join) || has_busy_bypass(t, barrier, join)))
+        if (leaves_divergently(t, barrier, join) &&
+            (is_bypassed_to_barrier(t, barrier, join) || has_busy_bypass(t, barrier, join)))
             funnel_tail(t, barrier, join);
     }
 }

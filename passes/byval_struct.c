@@ -1,5 +1,5 @@
-/* Intel's drivers pass only structs by value. A struct of one member has that member's size and alignment,
- * so the host sets the argument as before. */
+/* Intel's drivers pass only structs by value. A struct of one member has that member's size and
+ * alignment, so the host sets the argument as before. */
 #include "analysis/calls.h"
 #include "analysis/symbols.h"
 #include "passes.h"
@@ -56,7 +56,8 @@ static void wrap_kernel(Wrapping *w, const Function *kernel)
     PUSH(&m->scratch, types, kernel->begin->type);
     FOR_EACH_INST (inst, kernel) {
         if (op(inst) == SpvOpFunctionParameter)
-            PUSH(&m->scratch, types, needs_wrapping(w, inst) ? wrap_parameter(w, kernel, inst) : inst->type);
+            PUSH(&m->scratch, types,
+                 needs_wrapping(w, inst) ? wrap_parameter(w, kernel, inst) : inst->type);
     }
     Id type = function_type(m, types.items, types.count);
     ((Inst *)edit_operands(m, kernel->begin))->arg[1] = type;
@@ -67,7 +68,9 @@ void wrap_byval_arguments(Module *m)
 {
     if (!has_op(m, SpvOpEntryPoint))
         return;
-    Wrapping w = {m, find_decorated(m, &m->scratch, SpvDecorationFuncParamAttr, SpvFunctionParameterAttributeByVal),
+    Wrapping w = {m,
+                  find_decorated(m, &m->scratch, SpvDecorationFuncParamAttr,
+                                 SpvFunctionParameterAttributeByVal),
                   id_map(m, &m->scratch)};
     if (is_empty_map(&w.by_value))
         return;

@@ -14,7 +14,9 @@ void lower_copy_logical(Module *m)
             id_set(&functions, function_of(m, copy)->begin->id, true);
             report_rewrite(m, copy);
         } else {
-            report_left(m, copy, "the types differ in packing, and have too many members to copy one by one");
+            report_left(
+                m, copy,
+                "the types differ in packing, and have too many members to copy one by one");
         }
     }
     scalarize_bodies(m, &functions);

@@ -13,7 +13,8 @@ void lower_copy_memory(Module *m)
 
         cursor_before(m, copy);
         Id size = size_of(m, type);
-        uint32_t *sized = insert_at(m, &edits(m)->cursor, SpvOpCopyMemorySized, word_count(copy) + 1);
+        uint32_t *sized =
+            insert_at(m, &edits(m)->cursor, SpvOpCopyMemorySized, word_count(copy) + 1);
         for (uint32_t i = 1; i < word_count(copy); i++)
             sized[i < 3 ? i : i + 1] = word(copy, i);
         sized[3] = size;

@@ -43,14 +43,16 @@ static Facts constant_facts(const Module *m, const Inst *inst)
 static bool is_harmless_offset(const Module *m, Id value)
 {
     int64_t offset;
-    return signed_literal(m, value, &offset) && offset > -HARMLESS_OFFSET && offset < HARMLESS_OFFSET;
+    return signed_literal(m, value, &offset) && offset > -HARMLESS_OFFSET &&
+           offset < HARMLESS_OFFSET;
 }
 
 static Facts sum_facts(Flow *flow, const Inst *inst)
 {
     const Guards *guards = flow->context;
     Facts facts = (flow_arg(flow, 0) | flow_arg(flow, 1)) & (ID_FACTS | SHIFTED);
-    bool is_safe = id_get(&guards->never_wraps, inst->id) || is_harmless_offset(flow->m, inst->arg[0]) ||
+    bool is_safe = id_get(&guards->never_wraps, inst->id) ||
+                   is_harmless_offset(flow->m, inst->arg[0]) ||
                    is_harmless_offset(flow->m, inst->arg[1]);
     return facts & ID_FACTS && !is_safe ? facts | SUMMED : facts;
 }
@@ -72,7 +74,8 @@ static Facts mask_facts(Flow *flow, const Inst *inst)
 static Facts shift_facts(Flow *flow, const Inst *inst)
 {
     uint64_t amount;
-    bool keeps_32_bits = literal_bits(flow->m, inst->arg[1], &amount) && amount + 32 == int_width(flow->m, inst->type);
+    bool keeps_32_bits = literal_bits(flow->m, inst->arg[1], &amount) &&
+                         amount + 32 == int_width(flow->m, inst->type);
     Facts facts = flow_arg(flow, 0);
     if (keeps_32_bits)
         return facts & ID_FACTS;
@@ -99,7 +102,8 @@ static Facts transfer(Flow *flow, const Inst *inst)
         return id_get(&guards->global_ids, inst->arg[0]) ? ID : 0;
     case SpvOpUConvert:
     case SpvOpSConvert:
-        return flow_arg(flow, 0) | (int_width(m, inst->type) < 32 && flow_arg(flow, 0) & ID_FACTS ? NARROWED : 0);
+        return flow_arg(flow, 0) |
+               (int_width(m, inst->type) < 32 && flow_arg(flow, 0) & ID_FACTS ? NARROWED : 0);
     case SpvOpIAdd:
     case SpvOpISub:
         return sum_facts(flow, inst);
@@ -127,7 +131,9 @@ static Facts transfer(Flow *flow, const Inst *inst)
         return test_facts(flow, NARROWED | BAD_TEST);
     case SpvOpLogicalNotEqual:
     case SpvOpLogicalEqual:
-        return is_literal(m, inst->arg[0]) || is_literal(m, inst->arg[1]) ? test_facts(flow, BAD_TEST) : 0;
+        return is_literal(m, inst->arg[0]) || is_literal(m, inst->arg[1])
+                   ? test_facts(flow, BAD_TEST)
+                   : 0;
     case SpvOpLogicalAnd:
     case SpvOpLogicalOr:
     case SpvOpBitwiseOr:
@@ -135,7 +141,9 @@ static Facts transfer(Flow *flow, const Inst *inst)
     case SpvOpLogicalNot:
         return flow_arg(flow, 0) & BAD_TEST;
     case SpvOpSelect: /* a test stored as a number, or && */
-        return is_literal(m, inst->arg[1]) || is_literal(m, inst->arg[2]) ? flow_arg(flow, 0) & BAD_TEST : 0;
+        return is_literal(m, inst->arg[1]) || is_literal(m, inst->arg[2])
+                   ? flow_arg(flow, 0) & BAD_TEST
+                   : 0;
     default:
         return 0;
     }
@@ -165,7 +173,8 @@ static bool is_bookkeeping(Module *m, const Inst *inst)
     case SpvOpSelectionMerge:
         return true;
     default:
-        return (op(inst) >= SpvOpLogicalEqual && op(inst) <= SpvOpSLessThanEqual) || is_remark(m, inst);
+        return (op(inst) >= SpvOpLogicalEqual && op(inst) <= SpvOpSLessThanEqual) ||
+               is_remark(m, inst);
     }
 }
 
@@ -211,7 +220,8 @@ static bool is_in_opening(Module *m, Opening *opening, const Inst *branch)
     return opening->blocks[block_of(&opening->cfg, branch)];
 }
 
-/* A function that returns a float or a vector computes a value, and decides nothing for its caller. */
+/* A function that returns a float or a vector computes a value, and decides nothing for its caller.
+ */
 static bool may_guard(Module *m, const Inst *branch)
 {
     Id result = function_of(m, branch)->begin->type;
@@ -244,7 +254,8 @@ void hide_wrapped_id_guards(Module *m)
     for (uint32_t opcode = SpvOpBranchConditional; opcode <= SpvOpSwitch; opcode++) {
         Facts bad = opcode == SpvOpSwitch ? BAD_TEST | NARROWED : BAD_TEST;
         FOR_EACH_OP (branch, m, opcode) {
-            if (may_guard(m, branch) && flow_facts(&flow, word(branch, 1)) & bad && is_in_opening(m, &opening, branch)) {
+            if (may_guard(m, branch) && flow_facts(&flow, word(branch, 1)) & bad &&
+                is_in_opening(m, &opening, branch)) {
                 hide_operands(m, branch, 1 << 1);
                 report_rewrite(m, branch);
             }

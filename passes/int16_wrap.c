@@ -79,7 +79,13 @@ static bool is_edge_value(const Module *m, Id value)
 /* A bit for each word of `inst` that it reads beyond the low 16 bits. */
 static uint32_t sensitive_words(const Module *m, const Inst *inst, const IdMap *saturated)
 {
-    enum { SELECTOR = 1 << 1, FIRST = 1 << 3, BOTH = 3 << 3, OPENCL_ALL = 7 << 5, OPENCL_THIRD = 1 << 7 };
+    enum {
+        SELECTOR = 1 << 1,
+        FIRST = 1 << 3,
+        BOTH = 3 << 3,
+        OPENCL_ALL = 7 << 5,
+        OPENCL_THIRD = 1 << 7
+    };
     switch (op(inst)) {
     case SpvOpSwitch:
         return SELECTOR;
@@ -128,7 +134,8 @@ static Id wrap(Module *m, Id value)
     const uint32_t minus_32768 = 0xc7000000;
     Id type = type_of(m, value), real = shaped_like(m, type, float_type(m, 32));
     Id exact = EMIT(m, SpvOpConvertSToF, real, value);
-    return EMIT(m, SpvOpConvertFToS, type, opencl(m, OpenCLstd_Fmax, exact, constant(m, real, minus_32768)));
+    return EMIT(m, SpvOpConvertFToS, type,
+                opencl(m, OpenCLstd_Fmax, exact, constant(m, real, minus_32768)));
 }
 
 static void protect(Flow *flow, const Inst *inst, uint32_t words)
@@ -138,7 +145,8 @@ static void protect(Flow *flow, const Inst *inst, uint32_t words)
     for (uint32_t i = 1; words >> i && i < word_count(inst); i++) {
         Id value = word(inst, i);
         uint32_t width = words >> i & 1 ? int_width(m, type_of(m, value)) : 0;
-        if (width < 16 || is_constant(m, value) || !(flow_facts(flow, value) & (width == 16 ? UNWRAPPED : EXTENDED)))
+        if (width < 16 || is_constant(m, value) ||
+            !(flow_facts(flow, value) & (width == 16 ? UNWRAPPED : EXTENDED)))
             continue;
         if (!copy) {
             copy = edit_operands(m, inst);

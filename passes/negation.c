@@ -83,7 +83,8 @@ static void note_use(void *context, const Inst *user, uint32_t index)
 
 static bool needs_replacing(Negations *n, const Inst *negate)
 {
-    return is_at_risk(n, negate) && float_width(n->m, negate->type) && !is_constant(n->m, negate->arg[0]);
+    return is_at_risk(n, negate) && float_width(n->m, negate->type) &&
+           !is_constant(n->m, negate->arg[0]);
 }
 
 static void replace_negations(Negations *n)
@@ -106,7 +107,8 @@ static void replace_negations(Negations *n)
         if (id_get(&n->negated, negate->id) == BITS_OBSERVED)
             result = flip_hidden_bits(m, function, x, sign);
         else
-            result = binary(m, SpvOpFSub, hidden_constant(m, function, constant(m, negate->type, sign)), x);
+            result = binary(m, SpvOpFSub,
+                            hidden_constant(m, function, constant(m, negate->type, sign)), x);
         if (id_get(&n->fast_math, negate->id))
             bequeath(m, negate->id, DROP_FAST_MATH, 0);
         replace_inst(m, negate, result);
@@ -116,12 +118,14 @@ static void replace_negations(Negations *n)
 
 /* ---- What the driver turns into fneg ---- */
 
-static const uint32_t reassociates = SpvFPFastMathModeFastMask | SpvFPFastMathModeAllowReassocINTELMask;
+static const uint32_t reassociates =
+    SpvFPFastMathModeFastMask | SpvFPFastMathModeAllowReassocINTELMask;
 
 /* A word bit for the operand, if it may fold to one of `constants` while the other one varies. */
 static uint32_t if_folds_to(Negations *n, const Inst *inst, uint32_t side, Facts constants)
 {
-    bool folds = !is_constant(n->m, inst->arg[1 - side]) && flow_facts(&n->constants, inst->arg[side]) & constants;
+    bool folds = !is_constant(n->m, inst->arg[1 - side]) &&
+                 flow_facts(&n->constants, inst->arg[side]) & constants;
     return folds ? arg_bit(side) : 0;
 }
 
@@ -136,7 +140,8 @@ static void disguise_arithmetic(Negations *n, const Inst *inst)
         words = if_folds_to(n, inst, 0, SIGN_BIT_ONLY);
         is_fast_subtraction = has_flag(n, inst, reassociates | SpvFPFastMathModeNSZMask);
     } else {
-        words = if_folds_to(n, inst, 1, factor) | (op(inst) == SpvOpFDiv ? 0 : if_folds_to(n, inst, 0, factor));
+        words = if_folds_to(n, inst, 1, factor) |
+                (op(inst) == SpvOpFDiv ? 0 : if_folds_to(n, inst, 0, factor));
     }
     if (words)
         hide_operands(n->m, inst, words);
@@ -165,7 +170,8 @@ static void disguise_sign_changes(Negations *n)
         FOR_EACH_OP (inst, m, opcodes[i]) {
             uint32_t words = 0;
             for (uint32_t side = 0; side < 2 && is_at_risk(n, inst); side++) {
-                if (!is_literal(m, inst->arg[1 - side]) && flow_facts(&float_bits, inst->arg[1 - side]))
+                if (!is_literal(m, inst->arg[1 - side]) &&
+                    flow_facts(&float_bits, inst->arg[1 - side]))
                     words |= if_folds_to(n, inst, side, SIGN_BIT_ONLY);
             }
             if (words) {

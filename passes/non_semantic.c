@@ -12,7 +12,8 @@ static bool is_unwanted_set(const Module *m, Id set)
 
 static bool is_extended(const Inst *inst)
 {
-    return op(inst) == SpvOpExtInst || (op(inst) == OP_EXT_INST_WITH_FORWARD_REFS && word_count(inst) > 4);
+    return op(inst) == SpvOpExtInst ||
+           (op(inst) == OP_EXT_INST_WITH_FORWARD_REFS && word_count(inst) > 4);
 }
 
 static bool is_unwanted(const Module *m, const Inst *inst)
@@ -26,7 +27,8 @@ static const Inst *find_debug_user(const Module *m)
 {
     for (size_t i = 0; i < COUNT_OF(extended_opcodes); i++) {
         FOR_EACH_OP (inst, m, extended_opcodes[i]) {
-            bool stays = is_extended(inst) && is_non_semantic_set(m, inst->arg[0]) && !is_unwanted(m, inst);
+            bool stays =
+                is_extended(inst) && is_non_semantic_set(m, inst->arg[0]) && !is_unwanted(m, inst);
             for (uint32_t arg = 2; stays && arg < arg_count(inst); arg++) {
                 if (is_unwanted(m, def(m, inst->arg[arg])))
                     return inst;
@@ -67,7 +69,9 @@ void strip_non_semantic(Module *m)
             has_unwanted = true;
         } else if (is_non_semantic_set(m, word(import, 1))) {
             has_debug = true;
-            report_left(m, import, "debug information is kept, though the oldest drivers refuse it in NonSemantic form");
+            report_left(m, import,
+                        "debug information is kept, though the oldest drivers refuse it in "
+                        "NonSemantic form");
         }
     }
     if (has_unwanted) {

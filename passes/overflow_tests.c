@@ -47,7 +47,8 @@ static Facts transfer(Flow *flow, const Inst *inst)
     case SpvOpBitwiseAnd:
         return mask_facts(flow, inst, width);
     case SpvOpIMul:
-        return PRODUCT | (flow_arg(flow, 0) & NARROW && flow_arg(flow, 1) & NARROW ? WIDE_PRODUCT : 0);
+        return PRODUCT |
+               (flow_arg(flow, 0) & NARROW && flow_arg(flow, 1) & NARROW ? WIDE_PRODUCT : 0);
     case SpvOpShiftRightLogical:
     case SpvOpShiftRightArithmetic:
         return flow_arg(flow, 0) & WIDE_PRODUCT ? HIGH_HALF : 0;
@@ -55,7 +56,9 @@ static Facts transfer(Flow *flow, const Inst *inst)
     case SpvOpSDiv:
         if (is_literal(m, inst->arg[1]))
             return 0;
-        return literal_is(m, inst->arg[0], low_bits(width)) || flow_arg(flow, 0) & PRODUCT ? QUOTIENT : 0;
+        return literal_is(m, inst->arg[0], low_bits(width)) || flow_arg(flow, 0) & PRODUCT
+                   ? QUOTIENT
+                   : 0;
     case SpvOpExtInst:
         return opencl_op(m, inst) == OpenCLstd_UMul_hi && width <= 32 ? HIGH_HALF : 0;
     default:
@@ -82,7 +85,8 @@ static bool tests_overflow(Flow *flow, const Inst *comparison, uint32_t side)
         return (facts & HIGH_HALF && (literal_is(m, other, 0) || literal_is(m, other, 1))) ||
                (facts & WIDE_PRODUCT && is_width_boundary(m, other));
     }
-    return facts & QUOTIENT || (facts & WIDE_PRODUCT && is_equality && flow_facts(flow, other) & NARROW);
+    return facts & QUOTIENT ||
+           (facts & WIDE_PRODUCT && is_equality && flow_facts(flow, other) & NARROW);
 }
 
 /* Few modules have anything to test, and they are spared a look at every comparison. */

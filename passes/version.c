@@ -20,7 +20,8 @@ static bool needs_new_capability(Module *m)
     FOR_EACH_OP (inst, m, SpvOpCapability) {
         const CapabilityInfo *info = capability_info(word(inst, 1));
         if (!info) {
-            report_left(m, inst, "capability %u is unknown, and may need SPIR-V 1.5", word(inst, 1));
+            report_left(m, inst, "capability %u is unknown, and may need SPIR-V 1.5",
+                        word(inst, 1));
             return true;
         }
         if (!info->newer_than_1_4 || seen == info->value)
@@ -55,7 +56,8 @@ static bool needs_new_instruction(Module *m)
 
 static bool needs_new_operand(Module *m)
 {
-    static const uint32_t broadcasts[] = {SpvOpGroupNonUniformBroadcast, SpvOpGroupNonUniformQuadBroadcast};
+    static const uint32_t broadcasts[] = {SpvOpGroupNonUniformBroadcast,
+                                          SpvOpGroupNonUniformQuadBroadcast};
     for (size_t i = 0; i < COUNT_OF(broadcasts); i++) {
         FOR_EACH_OP (inst, m, broadcasts[i]) {
             if (!is_constant(m, inst->arg[2])) {
@@ -67,7 +69,10 @@ static bool needs_new_operand(Module *m)
 
     static const struct {
         uint32_t opcode, mask_at;
-    } accesses[] = {{SpvOpImageWrite, 4}, {SpvOpImageRead, 5}, {SpvOpImageFetch, 5}, {SpvOpImageSampleExplicitLod, 5}};
+    } accesses[] = {{SpvOpImageWrite, 4},
+                    {SpvOpImageRead, 5},
+                    {SpvOpImageFetch, 5},
+                    {SpvOpImageSampleExplicitLod, 5}};
     for (size_t i = 0; i < COUNT_OF(accesses); i++) {
         FOR_EACH_OP (inst, m, accesses[i].opcode) {
             if (word_count(inst) > accesses[i].mask_at &&

@@ -48,7 +48,8 @@ static Id expand(Module *m, const Inst *inst)
         high = one_if(m, compare(m, SpvOpULessThan, a, b), type);
     } else {
         low = binary(m, SpvOpIMul, a, b);
-        high = op(inst) == SpvOpUMulExtended ? unsigned_high_half(m, a, b) : opencl(m, OpenCLstd_SMul_hi, a, b);
+        high = op(inst) == SpvOpUMulExtended ? unsigned_high_half(m, a, b)
+                                             : opencl(m, OpenCLstd_SMul_hi, a, b);
     }
     bequeath(m, inst->id, MOVE_NAMES, inst->id); /* a wrap decoration would not suit an insert */
     return pair(m, inst->type, low, high);
@@ -72,7 +73,8 @@ static Id expand_helper_call(Module *m, const Inst *call)
     Id a = call->arg[1], b = call->arg[2];
     Id low = binary(m, SpvOpIMul, a, b);
     Id high = unsigned_high_half(m, a, b);
-    return pair(m, call->type, low, compare(m, SpvOpINotEqual, high, null_constant(m, type_of(m, a))));
+    return pair(m, call->type, low,
+                compare(m, SpvOpINotEqual, high, null_constant(m, type_of(m, a))));
 }
 
 void expand_wide_arithmetic(Module *m)

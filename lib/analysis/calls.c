@@ -8,7 +8,7 @@ enum { ENTRY_POINT = 1, KERNEL = 2, ADDRESS_TAKEN = 4 };
 typedef struct Calls {
     IdLists callers;
     IdMap positions; /* of parameters, from 1 */
-    uint8_t *roles; /* by function index */
+    uint8_t *roles;  /* by function index */
 } Calls;
 
 static uint8_t *roles_of(Module *m, Id function)
@@ -47,7 +47,8 @@ static Calls *calls(Module *m)
             *roles_of(m, callee) |= KERNEL;
     }
 
-    for (uint32_t opcode = SpvOpEnqueueKernel; opcode <= SpvOpGetKernelPreferredWorkGroupSizeMultiple; opcode++)
+    for (uint32_t opcode = SpvOpEnqueueKernel;
+         opcode <= SpvOpGetKernelPreferredWorkGroupSizeMultiple; opcode++)
         note_taken_addresses(m, opcode);
     note_taken_addresses(m, SpvOpGetKernelLocalSizeForSubgroupCount);
     note_taken_addresses(m, SpvOpGetKernelMaxNumSubgroups);

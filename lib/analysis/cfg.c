@@ -43,7 +43,8 @@ static void find_predecessors(Module *m, const Cfg *cfg)
             cfg->items[*to].predecessors.count++;
     }
     FOR_EACH (Block, block, *cfg) {
-        block->predecessors.items = arena_alloc(&m->scratch, block->predecessors.count * sizeof(uint32_t));
+        block->predecessors.items =
+            arena_alloc(&m->scratch, block->predecessors.count * sizeof(uint32_t));
         block->predecessors.count = 0;
     }
     for (uint32_t from = 0; from < cfg->count; from++) {
@@ -66,7 +67,9 @@ Cfg build_barrier_cfg(Module *m, const Function *function, const IdMap *waiting)
             label = inst;
             id_set(numbers, word(label, 1), cfg.count);
         }
-        for (bool is_cut = false; !is_cut && inst != function->end && (inst == label || op(inst) != SpvOpLabel); inst = next_inst(inst)) {
+        for (bool is_cut = false;
+             !is_cut && inst != function->end && (inst == label || op(inst) != SpvOpLabel);
+             inst = next_inst(inst)) {
             if (!is_remark(m, inst))
                 block.terminator = inst;
             is_cut = waiting && is_wait(waiting, inst);

@@ -28,8 +28,9 @@ static inline bool ends_in_cut(const Cfg *cfg, uint32_t block)
     return block + 1 < cfg->count && cfg->items[block + 1].label == cfg->items[block].label;
 }
 
-#define FOR_EACH_IN_BLOCK(inst, block) \
-    for (const Inst *(inst) = (block)->first; (inst) <= (block)->terminator; (inst) = next_inst(inst))
+#define FOR_EACH_IN_BLOCK(inst, block)                                       \
+    for (const Inst *(inst) = (block)->first; (inst) <= (block)->terminator; \
+         (inst) = next_inst(inst))
 
 /* The number of the block around an instruction of the function. */
 uint32_t block_of(const Cfg *cfg, const Inst *inst);
@@ -55,6 +56,7 @@ static inline BlockList neighbours(const Cfg *cfg, uint32_t block, Direction dir
 
 /* Copies the bits of each block's mark along every path. No path enters a block that is set in
  * `walls`, which may be null. */
-void spread_marks(Module *m, const Cfg *cfg, uint8_t *marks, const bool *walls, Direction direction);
+void spread_marks(Module *m, const Cfg *cfg, uint8_t *marks, const bool *walls,
+                  Direction direction);
 
 #endif

@@ -65,7 +65,8 @@ static void find_dominators(Search *s)
     Vertex *all = s->vertices;
     for (uint32_t v = s->count; v > 1; v--) {
         Vertex *vertex = &all[v], *parent = &all[vertex->parent];
-        BlockList list = neighbours(s->cfg, vertex->block, s->direction == FORWARDS ? BACKWARDS : FORWARDS);
+        BlockList list =
+            neighbours(s->cfg, vertex->block, s->direction == FORWARDS ? BACKWARDS : FORWARDS);
         if (follows_root(s, vertex->block))
             vertex->semi = 1;
         FOR_EACH (uint32_t, from, list) {

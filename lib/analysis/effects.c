@@ -45,7 +45,8 @@ Memory find_memory_written(Module *m, const Inst *inst)
     case SpvOpImageWrite:
         return IMAGES;
     case SpvOpExtInst:
-        if (inst->arg[0] == m->opencl_set ? !opencl_may_write(opencl_op(m, inst)) : is_remark(m, inst))
+        if (inst->arg[0] == m->opencl_set ? !opencl_may_write(opencl_op(m, inst))
+                                          : is_remark(m, inst))
             return opencl_op(m, inst) == OpenCLstd_Printf ? GLOBAL_MEMORY : 0;
         break;
     default:
@@ -63,7 +64,8 @@ Memory find_memory_written(Module *m, const Inst *inst)
 static void mark_waiting(Module *m, IdMap *marked, uint32_t opcode)
 {
     FOR_EACH_OP (inst, m, opcode) {
-        const Function *function = opcode_info(op(inst))->synchronises ? find_function(m, inst) : NULL;
+        const Function *function =
+            opcode_info(op(inst))->synchronises ? find_function(m, inst) : NULL;
         if (function)
             id_set(marked, function->begin->id, true);
     }

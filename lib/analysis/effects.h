@@ -48,7 +48,8 @@ const IdMap *waiting_functions(Module *m);
 /* Whether work-items may wait for each other at an instruction, given those functions. */
 static inline bool is_wait(const IdMap *waiting, const Inst *inst)
 {
-    return op(inst) == SpvOpFunctionCall ? id_get(waiting, inst->arg[0]) : opcode_info(op(inst))->synchronises;
+    return op(inst) == SpvOpFunctionCall ? id_get(waiting, inst->arg[0])
+                                         : opcode_info(op(inst))->synchronises;
 }
 
 #endif

@@ -15,7 +15,8 @@ typedef struct FlowEdge {
 
 Flow flow_create(Module *m, Transfer *transfer, void *context)
 {
-    return (Flow){.m = m, .transfer = transfer, .context = context, .numbers = id_map(m, &m->scratch)};
+    return (Flow){
+        .m = m, .transfer = transfer, .context = context, .numbers = id_map(m, &m->scratch)};
 }
 
 static uint32_t reach(Flow *flow, Node node)

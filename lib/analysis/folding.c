@@ -10,7 +10,9 @@ static Facts literal_facts(const Module *m, const Inst *inst)
     uint64_t bits = 0;
     literal_bits(m, inst->id, &bits);
     uint32_t width = int_width(m, inst->type) | float_width(m, inst->type);
-    uint64_t minus_one = width == 16 ? 0xbc00 : width == 32 ? 0xbf800000 : UINT64_C(0xbff0000000000000);
+    uint64_t minus_one = width == 16   ? 0xbc00
+                         : width == 32 ? 0xbf800000
+                                       : UINT64_C(0xbff0000000000000);
     if (!(bits & sign_bit(width)))
         return SOME_CONSTANT;
     return SOME_CONSTANT | NEGATIVE | (bits == minus_one ? MINUS_ONE : 0) |
@@ -91,7 +93,9 @@ static Facts transfer(Flow *flow, const Inst *inst)
     case SpvOpSelect: /* what it selects arrives by itself */
         return 0;
     default:
-        return op(inst) >= SpvOpConvertFToU && op(inst) <= SpvOpBitCount ? fold(flow, inst, 0, false) : 0;
+        return op(inst) >= SpvOpConvertFToU && op(inst) <= SpvOpBitCount
+                   ? fold(flow, inst, 0, false)
+                   : 0;
     }
 }
 

@@ -65,7 +65,8 @@ static Layout struct_layout(Module *m, Id type, bool is_packed)
 {
     uint64_t count = member_count(m, type);
     uint64_t *offsets = NEW(&m->version_arena, uint64_t, count);
-    Layout whole = {.align = 1, .is_known = true, .has_packed = is_packed, .nodes = 1, .offsets = offsets};
+    Layout whole = {
+        .align = 1, .is_known = true, .has_packed = is_packed, .nodes = 1, .offsets = offsets};
     for (uint64_t i = 0; i < count; i++) {
         Layout member = ready_layout(m, member_type(m, type, i));
         uint32_t align = is_packed ? 1 : member.align;
@@ -96,7 +97,8 @@ static void compute_layouts(Module *m)
     while (arrays || structs) {
         bool is_array = !structs || (arrays && arrays < structs);
         Id type = word(follow_link(m, is_array ? &arrays : &structs), 1);
-        Layout layout = is_array ? array_layout(m, type) : struct_layout(m, type, id_get(&packed, type));
+        Layout layout =
+            is_array ? array_layout(m, type) : struct_layout(m, type, id_get(&packed, type));
         PUSH(&m->version_arena, layouts->aggregates, layout);
         id_set(&layouts->numbers, type, layouts->aggregates.count);
     }
@@ -116,8 +118,8 @@ uint32_t member_alignment(Module *m, Id type, uint32_t index, uint32_t align)
     Layout layout = layout_of(m, type);
     if (!layout.is_known)
         return 1;
-    uint64_t offset = layout.offsets ? layout.offsets[index]
-                                     : layout_of(m, member_type(m, type, 0)).size * index;
+    uint64_t offset =
+        layout.offsets ? layout.offsets[index] : layout_of(m, member_type(m, type, 0)).size * index;
     offset |= align;
     return (uint32_t)(offset & -offset);
 }

@@ -10,7 +10,8 @@ bool read_chain(const Module *m, const Inst *inst, Chain *chain)
     chain->has_element = opcode == SpvOpPtrAccessChain || opcode == SpvOpInBoundsPtrAccessChain ||
                          opcode == OP_UNTYPED_PTR_ACCESS_CHAIN ||
                          opcode == OP_UNTYPED_IN_BOUNDS_PTR_ACCESS_CHAIN;
-    chain->in_bounds = opcode == SpvOpInBoundsAccessChain || opcode == SpvOpInBoundsPtrAccessChain ||
+    chain->in_bounds = opcode == SpvOpInBoundsAccessChain ||
+                       opcode == SpvOpInBoundsPtrAccessChain ||
                        opcode == OP_UNTYPED_IN_BOUNDS_ACCESS_CHAIN ||
                        opcode == OP_UNTYPED_IN_BOUNDS_PTR_ACCESS_CHAIN;
     if (!chain->has_element && !chain->in_bounds && opcode != SpvOpAccessChain &&
@@ -64,7 +65,8 @@ Id pointer_origin(Module *m, Id pointer)
     IdMap *origins = cached_id_map(m, &m->cache.origins);
     Id origin = pointer;
     uint32_t steps = 0;
-    for (Id next; (next = id_get(origins, origin)) || (next = parent_pointer(m, origin)); origin = next) {
+    for (Id next; (next = id_get(origins, origin)) || (next = parent_pointer(m, origin));
+         origin = next) {
         if (++steps == m->bound)
             malformed(m, def(m, origin), "depends on its own result");
     }

@@ -46,7 +46,8 @@ static uint32_t *number_regions(Module *m, const Cfg *cfg)
             bool ends_region = ends_in_cut(cfg, block) || *next <= block;
             if (regions[*next] == own || (regions[*next] == region && !ends_region))
                 continue;
-            bool is_merge = regions[*next] && (givers[*next] != block || ++changes[*next] > MAX_CHANGES);
+            bool is_merge =
+                regions[*next] && (givers[*next] != block || ++changes[*next] > MAX_CHANGES);
             regions[*next] = is_merge || ends_region ? own : region;
             givers[*next] = block;
             PUSH(&m->scratch, work, *next);

@@ -38,7 +38,8 @@ Node loaded_node(Module *m, Id pointer)
 
 Node stored_node(Module *m, Id pointer)
 {
-    return is_private(pointer_storage(m, pointer)) ? memory_node(m, pointer, STRAY_STORES) : NO_MEMORY;
+    return is_private(pointer_storage(m, pointer)) ? memory_node(m, pointer, STRAY_STORES)
+                                                   : NO_MEMORY;
 }
 
 static void note_store(Module *m, Id pointer, Node source)
@@ -106,7 +107,8 @@ static void add_loaded(Module *m, Id pointer, Numbers *out)
 }
 
 /* Operands `first`, `first + step`... before `end`. */
-static void add_args(Module *m, const Inst *inst, uint32_t first, uint32_t end, uint32_t step, Numbers *out)
+static void add_args(Module *m, const Inst *inst, uint32_t first, uint32_t end, uint32_t step,
+                     Numbers *out)
 {
     for (uint32_t i = first; i < MIN(end, arg_count(inst)); i += step)
         PUSH(&m->scratch, *out, id_node(m, inst->arg[i]));

@@ -58,7 +58,8 @@ Linkage linkage_of(Module *m, Id id)
     if (!offset)
         return LINK_INTERNAL;
     uint32_t type = word(inst_at(m, offset), word_count(inst_at(m, offset)) - 1);
-    return type == SpvLinkageTypeExport || type == SpvLinkageTypeLinkOnceODR ? LINK_EXPORT : LINK_OTHER;
+    return type == SpvLinkageTypeExport || type == SpvLinkageTypeLinkOnceODR ? LINK_EXPORT
+                                                                             : LINK_OTHER;
 }
 
 static void find_names(Module *m, IdMap *names)

@@ -65,7 +65,8 @@ static void try_rules(Module *m, spvl_result *result, RuleSet rules)
         run_rules(m, result, rules);
 }
 
-spvl_status spvl_legalize(const void *bytes, size_t size, const spvl_options *options, spvl_result **result)
+spvl_status spvl_legalize(const void *bytes, size_t size, const spvl_options *options,
+                          spvl_result **result)
 {
     if (!result)
         return SPVL_BAD_ARGUMENT;

@@ -51,7 +51,8 @@ static spvl_status unknown_rule(spvl_options *options, const char *name, size_t 
     int used = snprintf(options->error, ERROR_SIZE, "unknown rule '%.*s'; the rules are all",
                         (int)MIN(length, MAX_QUOTED), name);
     for (size_t i = 0; i < spvl_rule_count() && used < ERROR_SIZE; i++)
-        used += snprintf(options->error + used, (size_t)(ERROR_SIZE - used), ", %s", spvl_rule_name(i));
+        used +=
+            snprintf(options->error + used, (size_t)(ERROR_SIZE - used), ", %s", spvl_rule_name(i));
     return SPVL_BAD_ARGUMENT;
 }
 
@@ -66,7 +67,8 @@ static spvl_status switch_rules(spvl_options *options, const char *list, bool on
     RuleSet named = 0;
     for (size_t length; *(list += strspn(list, separators)); list += length) {
         length = strcspn(list, separators);
-        RuleSet rules = length == 3 && !strncmp(list, "all", 3) ? every_rule() : rule_named(list, length);
+        RuleSet rules =
+            length == 3 && !strncmp(list, "all", 3) ? every_rule() : rule_named(list, length);
         if (!rules)
             return unknown_rule(options, list, length);
         named |= rules;

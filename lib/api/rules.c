@@ -7,13 +7,15 @@
  * aggregates, then control flow, and last the chains and values that all of those leave. */
 const Rule rule_table[] = {
     {"non-semantic", strip_non_semantic, "remove NonSemantic sets other than debug information",
-     "A consumer may ignore a NonSemantic instruction set, but drivers refuse a module that imports "
+     "A consumer may ignore a NonSemantic instruction set, but drivers refuse a module that "
+     "imports "
      "one they do not know. The set and its instructions are removed. Debug information stays."},
     {"version", lower_version, "lower a 1.5 or 1.6 header to 1.4",
      "Older drivers refuse a module for its version word alone. The header becomes 1.4 if the "
      "module uses nothing newer. Otherwise the report names what does."},
     {"byval-struct", wrap_byval_arguments, "wrap a by-value kernel argument in a struct",
-     "Intel's drivers pass a ByVal kernel argument only if it is a struct. Any other type is put in "
+     "Intel's drivers pass a ByVal kernel argument only if it is a struct. Any other type is put "
+     "in "
      "a struct of one member, which has the same size and alignment for the host."},
     {"copy-memory", lower_copy_memory, "turn OpCopyMemory into OpCopyMemorySized",
      "Older readers lack OpCopyMemory. The sized form does the same and is known to all."},
@@ -27,7 +29,8 @@ const Rule rule_table[] = {
      "Intel's CPU runtime cannot build a kernel that has OpFRem or OpFMod. Both become OpenCL's "
      "fmod, OpFMod with a correction that gives the result the divisor's sign."},
     {"mixed-width", match_operand_widths, "give shifts and bit counts operands of one width",
-     "SPIR-V lets a shift's amount and a bit count's result differ in width from the value. Drivers "
+     "SPIR-V lets a shift's amount and a bit count's result differ in width from the value. "
+     "Drivers "
      "refuse the first and miscompute the second. An explicit conversion is added."},
     {"wide-arithmetic", expand_wide_arithmetic, "expand carries, borrows and extended products",
      "Most drivers refuse OpIAddCarry, OpISubBorrow, OpUMulExtended and OpSMulExtended. IGC merges "
@@ -45,10 +48,12 @@ const Rule rule_table[] = {
      "An OpCompositeInsert with several indices is refused where it enters a vector, and makes "
      "IGC lose a neighbouring member. It becomes one insert for each level."},
     {"nested-extract", split_vector_extracts, "extract a vector before its lane",
-     "Every driver fails on an OpCompositeExtract whose indices pass through a struct or array into "
+     "Every driver fails on an OpCompositeExtract whose indices pass through a struct or array "
+     "into "
      "a vector. The vector is extracted first, then the lane."},
     {"unit-array-chain", bypass_unit_arrays, "do not index an array of length one at run time",
-     "Intel's CPU runtime can crash on a loop whose access chain has a run-time index into an array "
+     "Intel's CPU runtime can crash on a loop whose access chain has a run-time index into an "
+     "array "
      "of length one. The chain is cut there and goes on by pointer arithmetic."},
     {"barrier-tail", funnel_barrier_tails, "give a conditional barrier's region one way out",
      "PoCL hangs when work-items leave the region of a conditional barrier for different blocks. "
@@ -63,8 +68,10 @@ const Rule rule_table[] = {
      "This cures the bug of byte-chains in a better way, where the chain is known to point into an "
      "array variable whose elements fit its steps. IGC can then keep the table in registers."},
     {"byte-chains", flatten_byte_chains, "turn chains over [N x i8] into byte offsets",
-     "LLVM writes pointer arithmetic as an access chain over an array of N bytes. In private memory "
-     "IGC scales the index N times too far, and silently reads the wrong element. The chain becomes "
+     "LLVM writes pointer arithmetic as an access chain over an array of N bytes. In private "
+     "memory "
+     "IGC scales the index N times too far, and silently reads the wrong element. The chain "
+     "becomes "
      "one step over single bytes."},
     {"overflow-tests", hide_overflow_tests, "hide hand-written tests for a product's overflow",
      "IGC recognises a test of a product's high half, or a product divided again, as an overflow "
@@ -80,11 +87,13 @@ const Rule rule_table[] = {
      "is made opaque. A plain `if (i < n)` is left as it is."},
     {"barrier-load", pin_loads_across_barriers, "keep a load on its side of a barrier",
      "PoCL repeats a load after a barrier rather than save its value, and so reads data that has "
-     "been overwritten since. A load is made volatile if its value crosses a barrier and its memory "
+     "been overwritten since. A load is made volatile if its value crosses a barrier and its "
+     "memory "
      "may be written."},
     {"negation", hide_negations, "hide negation in code that synchronises",
      "Intel's CPU runtime shares a negated value among work-items across a barrier, and silently "
-     "gives wrong results. Negation becomes a subtraction from a hidden -0.0, or a flip of the sign "
+     "gives wrong results. Negation becomes a subtraction from a hidden -0.0, or a flip of the "
+     "sign "
      "bit where the bits matter. So do the shapes that the driver turns into a negation."},
 };
 

@@ -16,7 +16,8 @@ typedef uint64_t RuleSet;
 /* In the order in which they run. */
 extern const Rule rule_table[];
 
-/* These rules need nothing from each other and at most swap operands in each other's way, so they share a commit. */
+/* These rules need nothing from each other and at most swap operands in each other's way, so they
+ * share a commit. */
 bool is_in_last_stage(const Rule *rule);
 
 /* The empty set if no rule has the name. */

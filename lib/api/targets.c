@@ -29,7 +29,10 @@ typedef struct Need {
 #define POCL_SOURCE(file) "https://github.com/pocl/pocl/blob/v7.1/lib/llvmopencl/" file
 
 /* For a bug whose best account is our own. */
-#define NEED(rule, family, fixed_in, evidence) {rule, family, fixed_in, evidence, OURS(rule)}
+#define NEED(rule, family, fixed_in, evidence)       \
+    {                                                \
+        rule, family, fixed_in, evidence, OURS(rule) \
+    }
 
 static const Need needs[] = {
     NEED("non-semantic", cpu, CPU_2026_2, "refused by 2024.2.1 and 2025.3.2"),
@@ -38,14 +41,16 @@ static const Need needs[] = {
     NEED("version", cpu, NEWER_CPUS, "2024.2.1 refuses 1.6"),
     NEED("version", gpu, 0, "IGC 1.0.12504 refuses 1.5 and 1.6"),
     NEED("byval-struct", cpu, 0, "2024.2.1 to 2026.2.0 refuse to set an array argument"),
-    {"byval-struct", gpu, 0, "an array is refused by IGC 1.0.12504, 1.0.17791 and 2.40", IGC_ISSUE(251)},
+    {"byval-struct", gpu, 0, "an array is refused by IGC 1.0.12504, 1.0.17791 and 2.40",
+     IGC_ISSUE(251)},
     NEED("copy-memory", cpu, NEWER_CPUS, "refused by 2024.2.1"),
     NEED("copy-memory", gpu, 0, "refused by IGC 1.0.12504"),
     NEED("copy-logical", cpu, 0, "crashes 2024.2.1; later ones ignore a change of packing"),
     NEED("copy-logical", gpu, 0, "refused by IGC 1.0.12504"),
     NEED("copy-logical", pocl, 0, "7.1 ignores a change of packing"),
     NEED("pointer-compare", cpu, 0, "crashes 2024.2.1; later ones refuse a narrow difference"),
-    NEED("pointer-compare", gpu, 0, "refused by IGC 1.0.12504; later ones refuse a narrow difference"),
+    NEED("pointer-compare", gpu, 0,
+         "refused by IGC 1.0.12504; later ones refuse a narrow difference"),
     NEED("pointer-compare", pocl, 0, "7.1 refuses a narrow difference"),
     NEED("float-remainder", cpu, 0, "refused by 2024.2.1 to 2026.2.0"),
     NEED("mixed-width", cpu, 0, "refused or wrong on 2024.2.1 to 2026.2.0"),
@@ -60,7 +65,8 @@ static const Need needs[] = {
     NEED("composite-construct", gpu, 0, "IGC 2.40 makes ill-typed IR of a shorter vector"),
     NEED("composite-construct", pocl, 0, "refused by 7.1"),
     NEED("nested-insert", cpu, 0, "refused by 2024.2.1 to 2026.2.0"),
-    {"nested-insert", gpu, 0, "the IR of IGC 1.0.12504, 1.0.17791 and 2.40 loses a member", IGC_ISSUE(378)},
+    {"nested-insert", gpu, 0, "the IR of IGC 1.0.12504, 1.0.17791 and 2.40 loses a member",
+     IGC_ISSUE(378)},
     NEED("nested-insert", pocl, 0, "refused by 7.1"),
     NEED("nested-extract", cpu, 0, "crashes 2024.2.1 to 2026.2.0"),
     NEED("nested-extract", gpu, 0, "crashes IGC 1.0.12504, 1.0.17791 and 2.40"),

@@ -22,7 +22,8 @@ spvl_options *spvl__device_options(void)
     return options;
 }
 
-static void apply_setting(spvl_options *options, const char *name, spvl_status apply(spvl_options *, const char *))
+static void apply_setting(spvl_options *options, const char *name,
+                          spvl_status apply(spvl_options *, const char *))
 {
     if (options && setting(name) && apply(options, setting(name)) != SPVL_OK)
         fprintf(stderr, "spv-legalize: ignoring %s: %s\n", name, spvl_options_error(options));
@@ -67,9 +68,12 @@ static void dump(const char *folder, const char *name, const void *bytes, size_t
 static void log_result(uint64_t hash, const spvl_result *result)
 {
     flockfile(stderr);
-    fprintf(stderr, "spv-legalize: module %016" PRIx64 ": %s", hash, spvl_result_changed(result) ? "rewrote" : "unchanged");
+    fprintf(stderr, "spv-legalize: module %016" PRIx64 ": %s", hash,
+            spvl_result_changed(result) ? "rewrote" : "unchanged");
     if (spvl_result_error(result) || spvl_result_skipped(result))
-        fprintf(stderr, ": %s", spvl_result_error(result) ? spvl_result_error(result) : spvl_result_skipped(result));
+        fprintf(stderr, ": %s",
+                spvl_result_error(result) ? spvl_result_error(result)
+                                          : spvl_result_skipped(result));
     const char *last = NULL;
     for (size_t i = 0; i < spvl_finding_count(result); i++) {
         if (!spvl_finding_left_because(result, i) && spvl_finding_rule(result, i) != last)
@@ -78,8 +82,8 @@ static void log_result(uint64_t hash, const spvl_result *result)
     putc('\n', stderr);
     for (size_t i = 0; i < spvl_finding_count(result); i++) {
         if (spvl_finding_left_because(result, i)) {
-            fprintf(stderr, "spv-legalize: module %016" PRIx64 ": warning: %s: left unfixed: %s\n", hash,
-                    spvl_finding_rule(result, i), spvl_finding_left_because(result, i));
+            fprintf(stderr, "spv-legalize: module %016" PRIx64 ": warning: %s: left unfixed: %s\n",
+                    hash, spvl_finding_rule(result, i), spvl_finding_left_because(result, i));
         }
     }
     funlockfile(stderr);
@@ -103,7 +107,8 @@ spvl_result *spvl__hand_over(const spvl_options *options, const void **bytes, si
         *size = spvl_result_size(result);
     }
     if (folder) {
-        snprintf(name, sizeof name, "%016" PRIx64 ".%016" PRIx64 ".after", hash, content_hash(*bytes, *size));
+        snprintf(name, sizeof name, "%016" PRIx64 ".%016" PRIx64 ".after", hash,
+                 content_hash(*bytes, *size));
         dump(folder, name, *bytes, *size);
     }
     if (log && strcmp(log, "0") != 0)

@@ -19,7 +19,8 @@ static cl_program fail_with(cl_int code, cl_int *errcode_ret)
     return NULL;
 }
 
-static cl_program create_through(clCreateProgramWithILKHR_fn create, cl_context context, const void *il, size_t length, cl_int *errcode_ret)
+static cl_program create_through(clCreateProgramWithILKHR_fn create, cl_context context,
+                                 const void *il, size_t length, cl_int *errcode_ret)
 {
     const void *legal = il;
     size_t legal_length = length;
@@ -33,26 +34,30 @@ static cl_program create_through(clCreateProgramWithILKHR_fn create, cl_context 
     return program;
 }
 
-static cl_program CL_API_CALL create_core(cl_context context, const void *il, size_t length, cl_int *errcode_ret)
+static cl_program CL_API_CALL create_core(cl_context context, const void *il, size_t length,
+                                          cl_int *errcode_ret)
 {
     return create_through(next->clCreateProgramWithIL, context, il, length, errcode_ret);
 }
 
 /* Each platform has its own function, so it is looked up for each context. */
-static cl_program CL_API_CALL create_khr(cl_context context, const void *il, size_t length, cl_int *errcode_ret)
+static cl_program CL_API_CALL create_khr(cl_context context, const void *il, size_t length,
+                                         cl_int *errcode_ret)
 {
     size_t count;
     cl_device_id *devices = spvl__context_devices(next, context, &count);
     cl_platform_id platform = NULL;
     if (count)
-        next->clGetDeviceInfo(devices[0], CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, NULL);
+        next->clGetDeviceInfo(devices[0], CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform,
+                              NULL);
     free(devices);
     if (!platform)
         return fail_with(CL_INVALID_CONTEXT, errcode_ret);
 
     clCreateProgramWithILKHR_fn create;
     *(void **)&create = next->clGetExtensionFunctionAddressForPlatform(platform, khr_name);
-    return create ? create_through(create, context, il, length, errcode_ret) : fail_with(CL_INVALID_OPERATION, errcode_ret);
+    return create ? create_through(create, context, il, length, errcode_ret)
+                  : fail_with(CL_INVALID_OPERATION, errcode_ret);
 }
 
 static void *intercept(const char *name, void *address)
@@ -86,7 +91,8 @@ static cl_int answer(const void *data, size_t size, size_t room, void *value, si
     return CL_SUCCESS;
 }
 
-static cl_int CL_API_CALL get_program_info(cl_program program, cl_program_info name, size_t room, void *value, size_t *size_ret)
+static cl_int CL_API_CALL get_program_info(cl_program program, cl_program_info name, size_t room,
+                                           void *value, size_t *size_ret)
 {
     const Original *original = name == CL_PROGRAM_IL ? find_original(program) : NULL;
     return original ? answer(original->bytes, original->size, room, value, size_ret)
@@ -116,14 +122,16 @@ static cl_program program_of(cl_kernel kernel)
     return program;
 }
 
-static cl_kernel CL_API_CALL create_kernel(cl_program program, const char *name, cl_int *errcode_ret)
+static cl_kernel CL_API_CALL create_kernel(cl_program program, const char *name,
+                                           cl_int *errcode_ret)
 {
     cl_kernel kernel = next->clCreateKernel(program, name, errcode_ret);
     retain_original(program, kernel != NULL);
     return kernel;
 }
 
-static cl_int CL_API_CALL create_kernels(cl_program program, cl_uint room, cl_kernel *kernels, cl_uint *count_ret)
+static cl_int CL_API_CALL create_kernels(cl_program program, cl_uint room, cl_kernel *kernels,
+                                         cl_uint *count_ret)
 {
     cl_uint own_count, *count = count_ret ? count_ret : &own_count;
     cl_int status = next->clCreateKernelsInProgram(program, room, kernels, count);
@@ -153,21 +161,29 @@ static cl_int CL_API_CALL release_kernel(cl_kernel kernel)
 
 /* ---- What the loader calls. Newer ones look for the last two, which older headers lack. ---- */
 
-SPVL_API cl_int CL_API_CALL clInitLayerWithProperties(cl_uint entries, const cl_icd_dispatch *target, cl_uint *entries_ret, const cl_icd_dispatch **dispatch_ret, const cl_properties *properties);
+SPVL_API cl_int CL_API_CALL clInitLayerWithProperties(cl_uint entries,
+                                                      const cl_icd_dispatch *target,
+                                                      cl_uint *entries_ret,
+                                                      const cl_icd_dispatch **dispatch_ret,
+                                                      const cl_properties *properties);
 SPVL_API cl_int CL_API_CALL clDeinitLayer(void);
 
-SPVL_API cl_int CL_API_CALL clGetLayerInfo(cl_layer_info param_name, size_t param_value_size, void *param_value, size_t *param_value_size_ret)
+SPVL_API cl_int CL_API_CALL clGetLayerInfo(cl_layer_info param_name, size_t param_value_size,
+                                           void *param_value, size_t *param_value_size_ret)
 {
     static const cl_layer_api_version version = CL_LAYER_API_VERSION_100;
     static const char name[] = "spv-legalize " SPVL_VERSION;
     if (param_name == CL_LAYER_API_VERSION)
-        return answer(&version, sizeof version, param_value_size, param_value, param_value_size_ret);
+        return answer(&version, sizeof version, param_value_size, param_value,
+                      param_value_size_ret);
     if (param_name == CL_LAYER_NAME)
         return answer(name, sizeof name, param_value_size, param_value, param_value_size_ret);
     return CL_INVALID_VALUE;
 }
 
-SPVL_API cl_int CL_API_CALL clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch, cl_uint *num_entries_ret, const cl_icd_dispatch **layer_dispatch_ret)
+SPVL_API cl_int CL_API_CALL clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
+                                        cl_uint *num_entries_ret,
+                                        const cl_icd_dispatch **layer_dispatch_ret)
 {
     /* The loader fills each gap from the next table, so other calls never pass through here. */
     static const cl_icd_dispatch hooks = {
@@ -192,7 +208,10 @@ SPVL_API cl_int CL_API_CALL clInitLayer(cl_uint num_entries, const cl_icd_dispat
     return CL_SUCCESS;
 }
 
-cl_int CL_API_CALL clInitLayerWithProperties(cl_uint entries, const cl_icd_dispatch *target, cl_uint *entries_ret, const cl_icd_dispatch **dispatch_ret, const cl_properties *properties)
+cl_int CL_API_CALL clInitLayerWithProperties(cl_uint entries, const cl_icd_dispatch *target,
+                                             cl_uint *entries_ret,
+                                             const cl_icd_dispatch **dispatch_ret,
+                                             const cl_properties *properties)
 {
     (void)properties;
     return clInitLayer(entries, target, entries_ret, dispatch_ret);

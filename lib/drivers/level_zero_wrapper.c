@@ -34,7 +34,8 @@ static ze_result_t create_one(Call call, const spvl_options *options)
     return status;
 }
 
-static ze_result_t create_linked(Call call, const spvl_options *options, ze_module_program_exp_desc_t program)
+static ze_result_t create_linked(Call call, const spvl_options *options,
+                                 ze_module_program_exp_desc_t program)
 {
     const uint8_t **modules = calloc(program.count, sizeof *modules);
     size_t *sizes = calloc(program.count, sizeof *sizes);
@@ -70,7 +71,9 @@ static spvl_options *options_for(ze_device_handle_t device)
     return options;
 }
 
-ze_result_t ZE_APICALL spvl_zeModuleCreate(ze_context_handle_t context, ze_device_handle_t device, const ze_module_desc_t *desc, ze_module_handle_t *module, ze_module_build_log_handle_t *build_log)
+ze_result_t ZE_APICALL spvl_zeModuleCreate(ze_context_handle_t context, ze_device_handle_t device,
+                                           const ze_module_desc_t *desc, ze_module_handle_t *module,
+                                           ze_module_build_log_handle_t *build_log)
 {
     if (!device || !desc || desc->format != ZE_MODULE_FORMAT_IL_SPIRV)
         return zeModuleCreate(context, device, desc, module, build_log);

@@ -17,7 +17,8 @@ cl_device_id *spvl__context_devices(const cl_icd_dispatch *cl, cl_context contex
 }
 
 /* The platform's vendor names the driver. The device's may be whoever made the chip. */
-const char *spvl__add_opencl_device(const cl_icd_dispatch *cl, cl_device_id device, spvl_options *options)
+const char *spvl__add_opencl_device(const cl_icd_dispatch *cl, cl_device_id device,
+                                    spvl_options *options)
 {
     char vendor[256] = "", version[256] = "";
     cl_platform_id platform = NULL;
@@ -29,7 +30,8 @@ const char *spvl__add_opencl_device(const cl_icd_dispatch *cl, cl_device_id devi
     return spvl_options_add_device(options, vendor, type, version);
 }
 
-spvl_result *spvl__hand_over_to_context(const cl_icd_dispatch *cl, cl_context context, const void **il, size_t *length)
+spvl_result *spvl__hand_over_to_context(const cl_icd_dispatch *cl, cl_context context,
+                                        const void **il, size_t *length)
 {
     size_t count;
     cl_device_id *devices = spvl__context_devices(cl, context, &count);

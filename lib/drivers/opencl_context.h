@@ -10,9 +10,11 @@
 cl_device_id *spvl__context_devices(const cl_icd_dispatch *cl, cl_context context, size_t *count);
 
 /* Returns the driver's family, or null. */
-const char *spvl__add_opencl_device(const cl_icd_dispatch *cl, cl_device_id device, spvl_options *options);
+const char *spvl__add_opencl_device(const cl_icd_dispatch *cl, cl_device_id device,
+                                    spvl_options *options);
 
 /* spvl__hand_over(), with the rules for the context's devices. */
-spvl_result *spvl__hand_over_to_context(const cl_icd_dispatch *cl, cl_context context, const void **il, size_t *length);
+spvl_result *spvl__hand_over_to_context(const cl_icd_dispatch *cl, cl_context context,
+                                        const void **il, size_t *length);
 
 #endif

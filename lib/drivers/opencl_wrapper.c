@@ -2,7 +2,8 @@
 
 #include <spv_legalize_opencl.h>
 
-cl_program CL_API_CALL spvl_clCreateProgramWithIL(cl_context context, const void *il, size_t length, cl_int *errcode_ret)
+cl_program CL_API_CALL spvl_clCreateProgramWithIL(cl_context context, const void *il, size_t length,
+                                                  cl_int *errcode_ret)
 {
     static const cl_icd_dispatch loader = {
         .clGetPlatformInfo = clGetPlatformInfo,

@@ -1,6 +1,7 @@
 #include "ir/builder.h"
 
-static Inst *write_inst(Module *m, Id id, uint32_t opcode, Id type, const uint32_t *args, uint32_t count)
+static Inst *write_inst(Module *m, Id id, uint32_t opcode, Id type, const uint32_t *args,
+                        uint32_t count)
 {
     uint32_t *words = insert_at(m, &edits(m)->cursor, opcode, 3 + count);
     words[1] = type;

@@ -8,7 +8,8 @@
 
 /* Any instruction, with a new result id, a given one, or no typed result. */
 Id emit_words(Module *m, uint32_t opcode, Id type, const uint32_t *args, uint32_t count);
-void emit_words_as(Module *m, Id id, uint32_t opcode, Id type, const uint32_t *args, uint32_t count);
+void emit_words_as(Module *m, Id id, uint32_t opcode, Id type, const uint32_t *args,
+                   uint32_t count);
 void emit_statement_words(Module *m, uint32_t opcode, const uint32_t *operands, uint32_t count);
 
 #define EMIT(m, opcode, type, ...) emit_words(m, opcode, type, WORDS(__VA_ARGS__))

@@ -20,7 +20,8 @@ void *vector_grow(Arena *arena, const void *items, uint32_t *capacity, size_t it
 void id_map_add_page(IdMap *map, uint32_t id)
 {
     if (id / ID_PAGE_SIZE >= map->page_count) {
-        uint32_t count = (id < map->expected_ids ? map->expected_ids : id + id / 2) / ID_PAGE_SIZE + 1;
+        uint32_t count =
+            (id < map->expected_ids ? map->expected_ids : id + id / 2) / ID_PAGE_SIZE + 1;
         uint32_t **pages = NEW(map->arena, uint32_t *, count);
         if (map->page_count)
             memcpy(pages, map->pages, map->page_count * sizeof *pages);

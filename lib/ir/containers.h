@@ -10,10 +10,10 @@
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 
-#define VECTOR(type) \
-    struct { \
+#define VECTOR(type)                                          \
+    struct {                                                  \
         type *items; /* NOLINT(bugprone-macro-parentheses) */ \
-        uint32_t count, capacity; \
+        uint32_t count, capacity;                             \
     }
 
 typedef VECTOR(uint32_t) Numbers;
@@ -21,19 +21,19 @@ typedef VECTOR(uint32_t) Numbers;
 void *vector_grow(Arena *arena, const void *items, uint32_t *capacity, size_t item_size);
 
 /* Pushing moves the items. The pushed expression must not touch the vector. */
-#define PUSH(arena, vector, ...) \
-    do { \
-        if ((vector).count == (vector).capacity) \
-            (vector).items = \
+#define PUSH(arena, vector, ...)                                                                \
+    do {                                                                                        \
+        if ((vector).count == (vector).capacity)                                                \
+            (vector).items =                                                                    \
                 vector_grow(arena, (vector).items, &(vector).capacity, sizeof *(vector).items); \
-        (vector).items[(vector).count++] = (__VA_ARGS__); \
+        (vector).items[(vector).count++] = (__VA_ARGS__);                                       \
     } while (0)
 
 #define POP(vector) ((vector).items[--(vector).count])
 
-#define FOR_EACH(type, item, vector) \
+#define FOR_EACH(type, item, vector)                                           \
     for (type *item = (vector).items, /* NOLINT(bugprone-macro-parentheses) */ \
-             *item##_end = (vector).count ? (item) + (vector).count : (item); \
+             *item##_end = (vector).count ? (item) + (vector).count : (item);  \
          (item) != item##_end; (item)++)
 
 /* A table from ids to numbers, 0 where unset. Most hold few ids, so pages are made on demand, and
@@ -93,7 +93,7 @@ static inline bool list_next(const IdLists *lists, uint32_t *node, uint32_t *val
     return true;
 }
 
-#define FOR_EACH_LISTED(value, lists, id) \
+#define FOR_EACH_LISTED(value, lists, id)                            \
     for (uint32_t value, value##_node = id_get(&(lists)->heads, id); \
          list_next(lists, &value##_node, &(value));)
 

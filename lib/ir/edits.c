@@ -37,7 +37,8 @@ static uint32_t offset_with_merge(Module *m, const Inst *branch)
     if (!merges->count) {
         for (uint32_t opcode = SpvOpLoopMerge; opcode <= SpvOpSelectionMerge; opcode++) {
             FOR_EACH_OP (merge, m, opcode)
-                hash_set(&m->version_arena, merges, offset_of(m, next_inst(merge)), offset_of(m, merge));
+                hash_set(&m->version_arena, merges, offset_of(m, next_inst(merge)),
+                         offset_of(m, merge));
         }
     }
     uint32_t merge = hash_get(merges, offset_of(m, branch));
@@ -90,7 +91,8 @@ static void check_growth(Module *m, uint32_t opcode, uint32_t length)
     uint64_t size = m->size + (edits(m)->added_words += length);
     if (size > MIN(FREE_GROWTH_WORDS + (uint64_t)m->input_size * GROWTH_FACTOR, MAX_MODULE_WORDS)) {
         fail(m->failure, SPVL_LIMIT, NO_OFFSET,
-             "the rewrite would pass the growth limit: %d MiB plus %d times the input, %d MiB at most",
+             "the rewrite would pass the growth limit: %d MiB plus %d times the input, %d MiB at "
+             "most",
              FREE_GROWTH_WORDS >> 18, GROWTH_FACTOR, MAX_MODULE_WORDS >> 18);
     }
 }

@@ -8,7 +8,7 @@ typedef struct Globals {
     Cursor cursor, decorations;
     const Inst *end_of_names;
     HashMap by_content;
-    HashMap variables;                  /* by initializer */
+    HashMap variables;                     /* by initializer */
     bool is_hashed[SpvOpConstantNull + 1]; /* by opcode */
     uint64_t added_capabilities;
 } Globals;
@@ -60,7 +60,8 @@ static uint64_t key_of(Module *m, Content content)
 static Id add_global(Module *m, Content content)
 {
     uint32_t result_at = opcode_info(content.opcode)->result_at;
-    uint32_t *words = insert_at(m, &globals(m)->cursor, content.opcode, result_at + 1 + content.count);
+    uint32_t *words =
+        insert_at(m, &globals(m)->cursor, content.opcode, result_at + 1 + content.count);
     words[1] = content.type;
     words[result_at] = new_id(m);
     for (uint32_t i = 0; i < content.count; i++)

@@ -31,9 +31,13 @@ static void check_inst(const Module *m, const Inst *inst)
  * bit, unless that is set already. */
 static bool any_id_out_of_bound(const uint32_t *operands, size_t count, uint32_t bound)
 {
-    static const uint64_t masks[CHECKED_IDS + 1][2] = {
-        {0, 0}, {UINT32_MAX, 0}, {UINT64_MAX, 0}, {UINT64_MAX, UINT32_MAX}, {UINT64_MAX, UINT64_MAX}};
-    const uint64_t top_bits = UINT64_C(0x8000000080000000), bias = top_bits - pair_key(bound, bound);
+    static const uint64_t masks[CHECKED_IDS + 1][2] = {{0, 0},
+                                                       {UINT32_MAX, 0},
+                                                       {UINT64_MAX, 0},
+                                                       {UINT64_MAX, UINT32_MAX},
+                                                       {UINT64_MAX, UINT64_MAX}};
+    const uint64_t top_bits = UINT64_C(0x8000000080000000),
+                   bias = top_bits - pair_key(bound, bound);
     uint64_t first, second;
     memcpy(&first, operands, sizeof first);
     memcpy(&second, operands + 2, sizeof second);
@@ -129,7 +133,8 @@ static void check_complete(const Module *m)
     FOR_EACH_OP (capability, m, SpvOpCapability)
         has_use |= word(capability, 1) == SpvCapabilityLinkage;
     if (!has_use)
-        fail(m->failure, SPVL_MALFORMED, m->size, "no entry point or linkage: is the module truncated?");
+        fail(m->failure, SPVL_MALFORMED, m->size,
+             "no entry point or linkage: is the module truncated?");
     FOR_EACH_OP (entry, m, SpvOpEntryPoint) {
         if (op(def(m, word(entry, 2))) != SpvOpFunction)
             malformed(m, entry, "names a function that is missing: is the module truncated?");
@@ -161,7 +166,8 @@ void index_module(Module *m)
     find_functions(m);
     check_complete(m);
 
-    m->pointer_width = word(first_op(m, SpvOpMemoryModel), 1) == SpvAddressingModelPhysical32 ? 32 : 64;
+    m->pointer_width =
+        word(first_op(m, SpvOpMemoryModel), 1) == SpvAddressingModelPhysical32 ? 32 : 64;
     m->opencl_set = MAX_ID_BOUND;
     FOR_EACH_OP (import, m, SpvOpExtInstImport) {
         if (!strcmp(string_at(m, import, 2), "OpenCL.std") && m->opencl_set == MAX_ID_BOUND)

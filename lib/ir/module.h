@@ -124,7 +124,8 @@ static inline bool has_typed_result(const Inst *inst)
 
 static inline bool is_volatile_load(const Inst *inst)
 {
-    return op(inst) == SpvOpLoad && arg_count(inst) > 1 && inst->arg[1] & SpvMemoryAccessVolatileMask;
+    return op(inst) == SpvOpLoad && arg_count(inst) > 1 &&
+           inst->arg[1] & SpvMemoryAccessVolatileMask;
 }
 
 static inline const Inst *inst_at(const Module *m, uint32_t offset)
@@ -207,14 +208,14 @@ static inline const Inst *first_op(const Module *m, uint32_t opcode)
 enum { VENDOR_OPS = CORE_OPCODES };
 
 /* Every instruction with one opcode, in module order. The outer loop only declares the link. */
-#define FOR_EACH_OP(inst, m, opcode) \
+#define FOR_EACH_OP(inst, m, opcode)                                                   \
     for (uint32_t inst##_link = (m)->first_link[opcode]; inst##_link; inst##_link = 0) \
         for (const Inst *(inst); ((inst) = follow_link(m, &inst##_link));)
 
 #define FOR_EACH_FUNCTION(function, m) FOR_EACH (const Function, function, (m)->functions)
 
 /* The parameters and body of a function. */
-#define FOR_EACH_INST(inst, function) \
+#define FOR_EACH_INST(inst, function)                                                  \
     for (const Inst *(inst) = next_inst((function)->begin); (inst) != (function)->end; \
          (inst) = next_inst(inst))
 
@@ -224,7 +225,8 @@ const Function *search_functions(Module *m, const Inst *inst);
 static inline const Function *find_function(Module *m, const Inst *inst)
 {
     const Function *recent = m->recent_function;
-    return recent && inst >= recent->begin && inst <= recent->end ? recent : search_functions(m, inst);
+    return recent && inst >= recent->begin && inst <= recent->end ? recent
+                                                                  : search_functions(m, inst);
 }
 
 /* The same for an instruction that must be in one. */

@@ -61,7 +61,8 @@ void read_module(Module *m, const void *bytes, size_t size)
     memcpy(&magic, bytes, MIN(size, sizeof magic));
     bool swapped = magic == swap_bytes(SpvMagicNumber);
     if (magic != SpvMagicNumber && !swapped)
-        fail(m->failure, SPVL_MALFORMED, 0, "not a SPIR-V binary: %s", describe_stranger(bytes, size));
+        fail(m->failure, SPVL_MALFORMED, 0, "not a SPIR-V binary: %s",
+             describe_stranger(bytes, size));
     if (size / 4 > MAX_MODULE_WORDS) {
         fail(m->failure, SPVL_LIMIT, NO_OFFSET, "the module is over the size limit of %d MiB",
              MAX_MODULE_WORDS >> 18);

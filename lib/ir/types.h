@@ -61,7 +61,8 @@ static inline bool is_bool(const Module *m, Id type)
 static inline bool is_pointer(const Module *m, Id type)
 {
     const Inst *inst = def(m, type);
-    return op(inst) == SpvOpTypePointer || (op(inst) == OP_TYPE_UNTYPED_POINTER && word_count(inst) > 2);
+    return op(inst) == SpvOpTypePointer ||
+           (op(inst) == OP_TYPE_UNTYPED_POINTER && word_count(inst) > 2);
 }
 
 static inline Id pointee(const Module *m, Id type)

@@ -67,7 +67,8 @@ static void shorten_substitutes(const Module *m, IdMap *substitutes)
     }
 }
 
-static void substitute_uses(const Module *m, const IdMap *substitutes, uint32_t *words, uint32_t size)
+static void substitute_uses(const Module *m, const IdMap *substitutes, uint32_t *words,
+                            uint32_t size)
 {
     bool in_functions = false;
     for (uint32_t *at = words + HEADER_WORDS; at < words + size; at += *at >> SpvWordCountShift) {
@@ -84,7 +85,8 @@ static void substitute_uses(const Module *m, const IdMap *substitutes, uint32_t 
 bool write_module(Module *m)
 {
     Edits *e = m->cache.edits;
-    if (!e || (!e->splices.count && is_empty_map(&e->bequests) && e->version == m->words[VERSION_WORD]))
+    if (!e ||
+        (!e->splices.count && is_empty_map(&e->bequests) && e->version == m->words[VERSION_WORD]))
         return false;
 
     edit_annotations(m);

@@ -16,7 +16,8 @@ Id emit_chain(Module *m, const Chain *chain, Id reached)
     for (uint32_t i = 0; i < chain->count; i++)
         args[1 + i] = chain->indices[i];
     Id type = pointer_type(m, pointer_storage(m, chain->base), reached);
-    return emit_words(m, opcodes[chain->has_element][chain->in_bounds], type, args, 1 + chain->count);
+    return emit_words(m, opcodes[chain->has_element][chain->in_bounds], type, args,
+                      1 + chain->count);
 }
 
 static bool may_be_private(uint32_t storage)
@@ -96,6 +97,7 @@ Id step_over(Module *m, const Chain *chain, Id element)
     if (fixed || !steps)
         steps = add(m, steps, constant(m, int_type(m, m->pointer_width), fixed));
 
-    Chain step = {chain->base, element, &steps, 1, .has_element = true, .in_bounds = chain->in_bounds};
+    Chain step = {
+        chain->base, element, &steps, 1, .has_element = true, .in_bounds = chain->in_bounds};
     return emit_chain(m, &step, element);
 }

@@ -9,8 +9,9 @@ typedef struct Funnel {
     Module *m;
     const Region *region;
     Id label;
-    HashMap renamed; /* the ids of shared blocks to those of their copies, and the join to `label` */
-    HashMap is_own;  /* by label */
+    HashMap
+        renamed;    /* the ids of shared blocks to those of their copies, and the join to `label` */
+    HashMap is_own; /* by label */
     Numbers returned; /* the operands of a phi of the returned values */
 } Funnel;
 
@@ -84,7 +85,8 @@ static void copy_block(Funnel *f, const Block *block)
     FOR_EACH_IN_BLOCK (inst, block) {
         if (op(inst) == SpvOpPhi) {
             Numbers entering = phi_entries(f, inst, true), staying = phi_entries(f, inst, false);
-            emit_words_as(f->m, renamed(f, inst->id), SpvOpPhi, inst->type, entering.items, entering.count);
+            emit_words_as(f->m, renamed(f, inst->id), SpvOpPhi, inst->type, entering.items,
+                          entering.count);
             set_args(f->m, inst, staying.items, staying.count);
         } else if (op(inst) != SpvOpLoopMerge && op(inst) != SpvOpSelectionMerge) {
             emit_renamed(f, inst, renamed(f, word(block->label, 1)));
@@ -95,7 +97,9 @@ static void copy_block(Funnel *f, const Block *block)
 void emit_group_barrier(Module *m)
 {
     Id word_type = int_type(m, 32), group = constant(m, word_type, SpvScopeWorkgroup);
-    Id fence = constant(m, word_type, SpvMemorySemanticsSequentiallyConsistentMask | SpvMemorySemanticsWorkgroupMemoryMask);
+    Id fence = constant(m, word_type,
+                        SpvMemorySemanticsSequentiallyConsistentMask |
+                            SpvMemorySemanticsWorkgroupMemoryMask);
     EMIT_STATEMENT(m, SpvOpControlBarrier, group, group, fence);
 }
 
@@ -105,10 +109,12 @@ static void emit_funnel_block(Funnel *f, const Block *join)
     EMIT_STATEMENT(m, SpvOpLabel, f->label);
     Id result = 0;
     if (f->returned.count)
-        result = emit_words(m, SpvOpPhi, f->region->function->begin->type, f->returned.items, f->returned.count);
+        result = emit_words(m, SpvOpPhi, f->region->function->begin->type, f->returned.items,
+                            f->returned.count);
     for (const Inst *phi = join ? join->label : NULL; phi && (phi = next_phi(m, phi));) {
         Numbers entering = phi_entries(f, phi, true), staying = phi_entries(f, phi, false);
-        PUSH(&m->scratch, staying, emit_words(m, SpvOpPhi, phi->type, entering.items, entering.count));
+        PUSH(&m->scratch, staying,
+             emit_words(m, SpvOpPhi, phi->type, entering.items, entering.count));
         PUSH(&m->scratch, staying, f->label);
         set_args(m, phi, staying.items, staying.count);
     }
@@ -124,7 +130,8 @@ static void emit_funnel_block(Funnel *f, const Block *join)
 
 static int compare_numbers(const void *a, const void *b)
 {
-    return (*(const uint32_t *)a > *(const uint32_t *)b) - (*(const uint32_t *)a < *(const uint32_t *)b);
+    return (*(const uint32_t *)a > *(const uint32_t *)b) -
+           (*(const uint32_t *)a < *(const uint32_t *)b);
 }
 
 void add_funnel(Module *m, Region *region)

@@ -17,7 +17,8 @@ Id hidden_constant(Module *m, const Function *function, Id literal)
 Id flip_hidden_bits(Module *m, const Function *function, Id value, uint64_t mask)
 {
     Id type = type_of(m, value);
-    Id bits_type = float_width(m, type) ? shaped_like(m, type, int_type(m, float_width(m, type))) : type;
+    Id bits_type =
+        float_width(m, type) ? shaped_like(m, type, int_type(m, float_width(m, type))) : type;
     Id hidden = hidden_constant(m, function, constant(m, bits_type, mask));
     return bitcast(m, type, binary(m, SpvOpBitwiseXor, bitcast(m, bits_type, value), hidden));
 }

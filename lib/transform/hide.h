@@ -22,7 +22,8 @@ void hide_operands(Module *m, const Inst *inst, uint32_t words);
 static inline bool is_hidden(const Module *m, Id value)
 {
     const Inst *load = def(m, value);
-    return is_volatile_load(load) && pointer_storage(m, load->arg[0]) == SpvStorageClassUniformConstant;
+    return is_volatile_load(load) &&
+           pointer_storage(m, load->arg[0]) == SpvStorageClassUniformConstant;
 }
 
 /* `value` with the bits of `mask` flipped, where the mask is hidden. For integers and floats. */

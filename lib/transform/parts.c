@@ -67,10 +67,12 @@ static void copy_memory(Module *m, Id type, Id to, Id from, Access access)
     /* One alignment speaks for both sides, and our variable has only the natural one. */
     uint32_t align = MIN(access.align, layout_of(m, type).align);
     Id size = size_of(m, type);
-    EMIT_STATEMENT(m, SpvOpCopyMemorySized, to, from, size, access.flags | SpvMemoryAccessAlignedMask, align);
+    EMIT_STATEMENT(m, SpvOpCopyMemorySized, to, from, size,
+                   access.flags | SpvMemoryAccessAlignedMask, align);
 }
 
-static const Id *transfer_leaves(Module *m, uint32_t opcode, Id type, Id pointer, Access access, const Id *leaf)
+static const Id *transfer_leaves(Module *m, uint32_t opcode, Id type, Id pointer, Access access,
+                                 const Id *leaf)
 {
     uint32_t mask = access.flags | SpvMemoryAccessAlignedMask;
     if (!is_aggregate(m, type)) {
@@ -82,7 +84,8 @@ static const Id *transfer_leaves(Module *m, uint32_t opcode, Id type, Id pointer
     }
     for (uint32_t i = 0; i < member_count(m, type); i++) {
         Access member = {access.flags, member_alignment(m, type, i, access.align)};
-        leaf = transfer_leaves(m, opcode, member_type(m, type, i), member_pointer(m, pointer, type, i), member, leaf);
+        leaf = transfer_leaves(m, opcode, member_type(m, type, i),
+                               member_pointer(m, pointer, type, i), member, leaf);
     }
     return leaf;
 }
@@ -116,9 +119,11 @@ static bool fits_budget(Module *m, Id to_type, Id from_type, int depth, int *bud
     if (has_same_layout(m, to_type, from_type))
         return true;
     uint64_t count = member_count(m, to_type);
-    bool fits = depth < MAX_DEPTH && count == member_count(m, from_type) && layout_of(m, to_type).is_known;
+    bool fits =
+        depth < MAX_DEPTH && count == member_count(m, from_type) && layout_of(m, to_type).is_known;
     for (uint64_t i = 0; fits && i < count; i++)
-        fits = --*budget > 0 && fits_budget(m, member_type(m, to_type, i), member_type(m, from_type, i), depth + 1, budget);
+        fits = --*budget > 0 && fits_budget(m, member_type(m, to_type, i),
+                                            member_type(m, from_type, i), depth + 1, budget);
     return fits;
 }
 
@@ -135,8 +140,10 @@ void copy_logically(Module *m, Id to_type, Id to, Id from_type, Id from)
         return;
     }
     for (uint32_t i = 0; i < member_count(m, to_type); i++) {
-        Id to_member = member_pointer(m, to, to_type, i), from_member = member_pointer(m, from, from_type, i);
-        copy_logically(m, member_type(m, to_type, i), to_member, member_type(m, from_type, i), from_member);
+        Id to_member = member_pointer(m, to, to_type, i),
+           from_member = member_pointer(m, from, from_type, i);
+        copy_logically(m, member_type(m, to_type, i), to_member, member_type(m, from_type, i),
+                       from_member);
     }
 }
 

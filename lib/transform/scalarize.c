@@ -21,7 +21,8 @@ typedef struct Place {
 } Place;
 
 /* The member that an insert or extract selects, inside the variable of a large value. */
-static Place member_place(Module *m, Id variable, Id type, const Inst *inst, uint32_t first, Path path)
+static Place member_place(Module *m, Id variable, Id type, const Inst *inst, uint32_t first,
+                          Path path)
 {
     Id pointer = variable;
     Access access = natural_access(m, type);
@@ -94,7 +95,8 @@ static void construct_in_memory(Scalarizer *s, const Inst *inst)
         Id member = member_type(m, inst->type, i);
         if (!member)
             malformed(m, inst, "has the wrong number of constituents");
-        Access access = {.align = member_alignment(m, inst->type, i, natural_access(m, inst->type).align)};
+        Access access = {
+            .align = member_alignment(m, inst->type, i, natural_access(m, inst->type).align)};
         store_value(s, member_pointer(m, variable, inst->type, i), access, &inst->arg[i], member);
     }
 }
@@ -209,7 +211,8 @@ static Id declare_pointer_parameter(Module *m, Id pointee_type, Id *type)
 }
 
 /* Returns how many parameters it became, and writes their types. */
-static uint32_t split_parameter(Scalarizer *s, const Inst *parameter, Parameters *parameters, Id *types)
+static uint32_t split_parameter(Scalarizer *s, const Inst *parameter, Parameters *parameters,
+                                Id *types)
 {
     Module *m = s->m;
     const Id *parts = parts_of(s, &parameter->id, parameter->type);
@@ -280,7 +283,8 @@ static void rewrite(Scalarizer *s, const Inst *inst)
         break;
     case SpvOpCopyLogical:
         if (lives_in_memory(m, type))
-            copy_logically(m, type, *result_parts(s, inst), type_of(m, inst->arg[0]), *parts_of(s, &inst->arg[0], type));
+            copy_logically(m, type, *result_parts(s, inst), type_of(m, inst->arg[0]),
+                           *parts_of(s, &inst->arg[0], type));
         break;
     case SpvOpSelect:
         rewrite_select(s, inst);
@@ -319,9 +323,10 @@ static void finish_value(Scalarizer *s, const Inst *inst)
     if (uses & USED_WHOLE)
         put_together(m, inst->type, inst->id, parts);
 
-    bool has_own_parts = part_count(m, inst->type) &&
-                         (op(inst) == SpvOpLoad || op(inst) == SpvOpPhi || op(inst) == SpvOpSelect ||
-                          op(inst) == SpvOpFunctionCall || op(inst) == SpvOpFunctionParameter);
+    bool has_own_parts =
+        part_count(m, inst->type) &&
+        (op(inst) == SpvOpLoad || op(inst) == SpvOpPhi || op(inst) == SpvOpSelect ||
+         op(inst) == SpvOpFunctionCall || op(inst) == SpvOpFunctionParameter);
     bequeath(m, inst->id, MOVE_NAMES, uses & USED_WHOLE ? inst->id : has_own_parts ? parts[0] : 0);
 }
 

@@ -27,7 +27,8 @@ bool works_on_parts(Scalarizer *s, const Inst *inst)
         return is_aggregate(m, inst->type);
     case SpvOpCopyLogical:
         return is_aggregate(m, inst->type) &&
-               (!lives_in_memory(m, inst->type) || can_copy_logically(m, inst->type, type_of(m, inst->arg[0])));
+               (!lives_in_memory(m, inst->type) ||
+                can_copy_logically(m, inst->type, type_of(m, inst->arg[0])));
     case SpvOpCompositeExtract:
         return is_aggregate_value(m, inst->arg[0]);
     case SpvOpStore:
@@ -37,7 +38,8 @@ bool works_on_parts(Scalarizer *s, const Inst *inst)
     case SpvOpFunctionParameter:
         return id_get(&s->splits_signature, s->function->begin->id) && is_aggregate(m, inst->type);
     case SpvOpReturnValue:
-        return id_get(&s->splits_signature, s->function->begin->id) && is_aggregate_value(m, word(inst, 1));
+        return id_get(&s->splits_signature, s->function->begin->id) &&
+               is_aggregate_value(m, word(inst, 1));
     default:
         return false;
     }
@@ -47,7 +49,8 @@ bool works_on_parts(Scalarizer *s, const Inst *inst)
 static bool arrives_whole(Scalarizer *s, Id value)
 {
     const Inst *inst = def(s->m, value);
-    return op(inst) == SpvOpSpecConstantOp || (!is_constant(s->m, value) && !works_on_parts(s, inst));
+    return op(inst) == SpvOpSpecConstantOp ||
+           (!is_constant(s->m, value) && !works_on_parts(s, inst));
 }
 
 /* What the scalarizer itself leaves around a value that has to be whole. */
@@ -61,9 +64,11 @@ static bool is_already_minimal(Scalarizer *s, const Inst *inst)
         return arg_count(inst) == 3 && !lives_in_memory(m, inst->type);
     case SpvOpCompositeExtract:
         return arg_count(inst) == 2 && !lives_in_memory(m, type_of(m, inst->arg[0])) &&
-               (arrives_whole(s, inst->arg[0]) || op(def(m, inst->arg[0])) == SpvOpCompositeExtract);
+               (arrives_whole(s, inst->arg[0]) ||
+                op(def(m, inst->arg[0])) == SpvOpCompositeExtract);
     case SpvOpLoad:
-        return lives_in_memory(m, inst->type) && (id_get(&s->uses, inst->id) & ~(Use)USED_AGAIN) == USED_WHOLE;
+        return lives_in_memory(m, inst->type) &&
+               (id_get(&s->uses, inst->id) & ~(Use)USED_AGAIN) == USED_WHOLE;
     case SpvOpStore:
         return lives_in_memory(m, type_of(m, word(inst, 2))) && arrives_whole(s, word(inst, 2));
     default:

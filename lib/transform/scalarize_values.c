@@ -20,9 +20,11 @@ static void check_type(Scalarizer *s, Id value, Id type)
 {
     Module *m = s->m;
     Id actual = type_of(m, value);
-    if (actual != type && (!is_aggregate(m, actual) || part_count(m, actual) != part_count(m, type) ||
-                           lives_in_memory(m, actual) != lives_in_memory(m, type)))
-        malformed(m, s->function->begin, "has an aggregate operand that is undefined or of the wrong type");
+    if (actual != type &&
+        (!is_aggregate(m, actual) || part_count(m, actual) != part_count(m, type) ||
+         lives_in_memory(m, actual) != lives_in_memory(m, type)))
+        malformed(m, s->function->begin,
+                  "has an aggregate operand that is undefined or of the wrong type");
 }
 
 /* The parts of an operand that was split before its user. */
@@ -75,7 +77,8 @@ static Id variable_for(Scalarizer *s, const Inst *inst)
     Id variable = local_variable(m, s->function, inst->type);
     if (is_constant(m, inst->id) && op(inst) != SpvOpUndef) {
         cursor_at_prologue(m, s->function);
-        load_parts(m, inst->type, constant_variable(m, inst->id), natural_access(m, inst->type), &variable);
+        load_parts(m, inst->type, constant_variable(m, inst->id), natural_access(m, inst->type),
+                   &variable);
     }
     return variable;
 }

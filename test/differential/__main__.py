@@ -47,13 +47,19 @@ def blame(row: Row, driver: str) -> str:
     if row["before"][driver] == "ok":
         return "made worse"
     everywhere = [row[when][cpu] for when in ("before", "after") for cpu in CPU_DRIVERS]
-    return "producer" if "ok" not in everywhere and row["origin"] != "spirv" else "driver bug missed"
+    return (
+        "producer" if "ok" not in everywhere and row["origin"] != "spirv" else "driver bug missed"
+    )
 
 
 def print_table(rows: list[Row]) -> None:
     built = [row for row in rows if "after" in row]
     print(f"{len(built)} kernels; producers refused {len(rows) - len(built)} more\n")
-    print("| Driver | Bad before | Bad after | Made worse | Producer's | Missed |\n" + "|---" * 6 + "|")
+    print(
+        "| Driver | Bad before | Bad after | Made worse | Producer's | Missed |\n"
+        + "|---" * 6
+        + "|"
+    )
     seeds = defaultdict(list)
     for driver in DRIVERS:
         failing = [row for row in built if row["after"][driver] != "ok"]
@@ -62,7 +68,9 @@ def print_table(rows: list[Row]) -> None:
         counts = [kinds[kind] for kind in ("made worse", "producer", "driver bug missed")]
         print("|", " | ".join(map(str, [driver, before, len(failing), *counts])), "|")
         for row in failing:
-            seeds[blame(row, driver), driver, row["after"][driver], row["origin"]].append(row["seed"])
+            seeds[blame(row, driver), driver, row["after"][driver], row["origin"]].append(
+                row["seed"]
+            )
     print()
     for kind, numbers in sorted(seeds.items()):
         print(f"{', '.join(kind)}:", *numbers)
@@ -72,7 +80,9 @@ def print_table(rows: list[Row]) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
     commands = parser.add_subparsers(dest="command", required=True)
     run, table, reducer = (commands.add_parser(name) for name in ("run", "table", "reduce"))
     run.add_argument("first", type=int)

@@ -38,9 +38,20 @@ static int has_finished;
 #define mul_hi(a, b) ((uint)((ulong)(a) * (b) >> 32))
 #define fma fmaf
 #define fabs fabsf
-#define vload2(index, base) VECTOR(uint2, (base)[2 * (size_t)(index)], (base)[2 * (size_t)(index) + 1])
-#define as_uint(x) (((union { float from; uint to; }){x}).to)
-#define as_float(x) (((union { uint from; float to; }){x}).to)
+#define vload2(index, base) \
+    VECTOR(uint2, (base)[2 * (size_t)(index)], (base)[2 * (size_t)(index) + 1])
+#define as_uint(x)   \
+    (((union {       \
+         float from; \
+         uint to;    \
+     }){x})          \
+         .to)
+#define as_float(x) \
+    (((union {      \
+         uint from; \
+         float to;  \
+     }){x})         \
+         .to)
 
 static void k(uint *out, const uint *in);
 

@@ -122,8 +122,10 @@ def statement(steps: Steps, name: str, rng: Random, may_sync: bool) -> str:
         lambda: f"if ({fill('$C', rng)}) {body('a')}",
         lambda: f"if ({fill('$C', rng)}) {body('a')} else {body('b')}",
         lambda: f"for (uint {i} = {fill('$u', rng)} % 4; {i}--;) {body('a')}",
-        lambda: f"switch ({fill('$u', rng)} % 8) {{ case 1: case 4: case 6: break; "
-        f"case 2: {body('a')} break; default: {body('b')} }}",
+        lambda: (
+            f"switch ({fill('$u', rng)} % 8) {{ case 1: case 4: case 6: break; "
+            f"case 2: {body('a')} break; default: {body('b')} }}"
+        ),
         lambda: f"if ({uniform} % 4) {body('a', True)} else {body('b', True)}",
         lambda: f"for (uint {i} = 0; {i} < {uniform} % 3 + 1; {i}++) {body('a', True)}",
         lambda: f"for (uint {i} = 0; {i} < 2; {i}++) {body('a', True)}",

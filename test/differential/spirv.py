@@ -176,7 +176,9 @@ class Generator:
         narrow = [self.resize(name, UINT, UCHAR) for name in (a, odd)]
         x, y = (self.raw("OpConvertSToF", "%float", "%" + name) for name in narrow)
         i, j = (f"(int8_t){name}" for name in narrow)
-        operation, c = rng.choice([("OpFRem", f"{i} % {j}"), ("OpFMod", f"({i} % {j} + {j}) % {j}")])
+        operation, c = rng.choice(
+            [("OpFRem", f"{i} % {j}"), ("OpFMod", f"({i} % {j} + {j}) % {j}")]
+        )
         self.value(UINT, "OpConvertFToS", self.raw(operation, "%float", f"{x} {y}"), c)
 
     def pointers(self, rng: Random, _: str) -> None:
@@ -187,7 +189,9 @@ class Generator:
         p, q = (self.raw("OpPtrAccessChain", pointer, f"{base} %{n}") for n in (i, j))
         difference = self.value(UINT, "OpPtrDiff", f"{p} {q}", f"{i} - {j}")
         same = self.raw("OpPtrEqual", "%bool", f"{p} {q}")
-        self.value(UINT, "OpSelect", f"{same} %{i} %{difference}", f"{i} == {j} ? {i} : {difference}")
+        self.value(
+            UINT, "OpSelect", f"{same} %{i} %{difference}", f"{i} == {j} ? {i} : {difference}"
+        )
 
     def table(self, rng: Random, _: str) -> None:
         """A private table read from its end, through a byte array and a negative narrow index."""
@@ -201,7 +205,9 @@ class Generator:
         chunk = self.d.struct((chunk,)) if rng.random() < 0.5 else chunk
         chunks = self.d.pointer("Function", chunk.name)
         index = self.raw("OpSNegate", "%uchar", "%" + self.resize(back, UINT, UCHAR))
-        step = self.raw("OpPtrAccessChain", chunks, f"{self.raw('OpBitcast', chunks, last)} {index}")
+        step = self.raw(
+            "OpPtrAccessChain", chunks, f"{self.raw('OpBitcast', chunks, last)} {index}"
+        )
         self.value(UINT, "OpLoad", self.raw("OpBitcast", word, step), f"{value}.e[0].e[7 - {back}]")
 
     def exchange(self, rng: Random, _: str) -> None:
@@ -243,13 +249,18 @@ class Generator:
             self.body.code.append(f"OpBranch %{join}")
             self.body.c.append("}")
         self.start(join)
-        self.body.code.append(f"%{self.declare(kind, result)} = OpPhi %{kind.name} {' '.join(entries)}")
+        self.body.code.append(
+            f"%{self.declare(kind, result)} = OpPhi %{kind.name} {' '.join(entries)}"
+        )
 
     def loop(self, rng: Random, name: str) -> None:
         """Two phis that shift along, which shows copies made in the wrong order."""
         kind = rng.choice(self.types)
         first, second, trips = self.pick(rng, kind), self.pick(rng, kind), self.remainder(rng, 4)
-        before, (head, done, i, following, carried) = self.body.label, (self.fresh() for _ in range(5))
+        before, (head, done, i, following, carried) = (
+            self.body.label,
+            (self.fresh() for _ in range(5)),
+        )
         a, b = self.declare(kind), self.declare(kind)
         self.body.code.append(f"OpBranch %{head}")
         self.start(head)
@@ -282,13 +293,17 @@ class Generator:
         for label, side, opening in ((early, "a", f"if ({c}) {{"), (late, "b", "else {")):
             self.start(label)
             self.body.c.append(opening)
-            self.body.code.append("OpReturnValue " + self.arm(name + side, kind, "result").split()[0])
+            self.body.code.append(
+                "OpReturnValue " + self.arm(name + side, kind, "result").split()[0]
+            )
             self.body.c.append("}")
 
         types = f"%{kind.name} %{taken.name} %uint %CrossWorkgroup_uint"
         signature = self.d.declare(f"fn_{kind.name}_{taken.name}", f"OpTypeFunction {types}")
         if rng.random() < 0.3:
-            self.d.decorations.append(f'OpDecorate %{function} LinkageAttributes "{function}" Export')
+            self.d.decorations.append(
+                f'OpDecorate %{function} LinkageAttributes "{function}" Export'
+            )
         lines = [
             f"%{function} = OpFunction %{kind.name} {rng.choice(['None', 'DontInline'])} {signature}",
             f"%{value} = OpFunctionParameter %{taken.name}",
@@ -299,7 +314,11 @@ class Generator:
             *self.body.code,
             "OpFunctionEnd",
         ]
-        self.functions.append("\n".join(lines).replace("%in ", f"%{function}_in ").replace("%in\n", f"%{function}_in\n"))
+        self.functions.append(
+            "\n".join(lines)
+            .replace("%in ", f"%{function}_in ")
+            .replace("%in\n", f"%{function}_in\n")
+        )
         self.c_functions += [
             f"static {kind.name} {function}({taken.name} {value}, uint {word}, const uint *in) {{",
             *self.body.c_variables,

@@ -1,6 +1,5 @@
 """Randomness that survives reduction."""
 
-
 from collections.abc import Iterator
 from random import Random
 

@@ -20,9 +20,18 @@ def failures(check, cases):
 def cured(driver):
     def verdict(case):
         module = case.module()
-        outputs = {tools.legalize(module), tools.legalize(module, f"--target={drivers.family(driver)}")}
-        gpus = ["tgllp", "dg2", "bmg"] if (case.rule, driver) == ("int16-wrap", "igc-2") else ["tgllp"]
-        found = {tools.invalidity(legal) or case.verdict(driver, legal, gpu) for legal in outputs for gpu in gpus}
+        outputs = {
+            tools.legalize(module),
+            tools.legalize(module, f"--target={drivers.family(driver)}"),
+        }
+        gpus = (
+            ["tgllp", "dg2", "bmg"] if (case.rule, driver) == ("int16-wrap", "igc-2") else ["tgllp"]
+        )
+        found = {
+            tools.invalidity(legal) or case.verdict(driver, legal, gpu)
+            for legal in outputs
+            for gpu in gpus
+        }
         return " ".join(sorted(found))
 
     def test(self):
@@ -55,5 +64,8 @@ class Cured(unittest.TestCase):
 @for_each(sorted({case.header["canary"] for case in CASES if "canary" in case.header}), canaries)
 class Canaries(unittest.TestCase):
     def test_every_rule_has_one(self):
-        rules = {line.split()[0] for line in tools.output([tools.COMMAND, "--list-rules"]).decode().splitlines()}
+        rules = {
+            line.split()[0]
+            for line in tools.output([tools.COMMAND, "--list-rules"]).decode().splitlines()
+        }
         self.assertEqual({case.rule for case in CASES if "canary" in case.header}, rules)

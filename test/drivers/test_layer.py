@@ -59,7 +59,9 @@ def through_dlopen(driver):
         need(driver)
         for sample in {each.rule: each for each in CASES}.values():
             with self.subTest(sample.name):
-                result = drivers.run_kernel(driver, sample.module(), sample.header["run"], env=LAYER)
+                result = drivers.run_kernel(
+                    driver, sample.module(), sample.header["run"], env=LAYER
+                )
                 self.assert_right(result, sample.header["expect"])
 
     return test
@@ -72,10 +74,16 @@ class UnmodifiedProgram(Base):
 
 def scenario(name):
     def test(self):
-        for driver, sample in [(CPU, NEGATION), ("pocl-7.1", case("barrier-load/load-across-barrier"))]:
+        for driver, sample in [
+            (CPU, NEGATION),
+            ("pocl-7.1", case("barrier-load/load-across-barrier")),
+        ]:
             need(driver)
             if (name, driver) not in [("threads", "pocl-7.1"), ("leak", "pocl-7.1")]:
-                self.assert_right(client(driver, name, sample.module(), sample.header["run"]), sample.header["expect"])
+                self.assert_right(
+                    client(driver, name, sample.module(), sample.header["run"]),
+                    sample.header["expect"],
+                )
 
     return test
 
@@ -85,17 +93,24 @@ class Layer(Base):
     def test_specialization_constant(self):
         need(CPU)
         binary, expected = negated_ids(
-            "OpDecorate %factor SpecId 7", "%n = OpFMul %float %value %factor", globals="%factor = OpSpecConstant %float 3"
+            "OpDecorate %factor SpecId 7",
+            "%n = OpFMul %float %value %factor",
+            globals="%factor = OpSpecConstant %float 3",
         )
         self.assert_right(client(CPU, "specialize", binary, "bits 64 16"), expected)
-        self.assertEqual(drivers.verdict(client(CPU, "specialize", binary, "bits 64 16", env={}), expected), "WRONG")
+        self.assertEqual(
+            drivers.verdict(client(CPU, "specialize", binary, "bits 64 16", env={}), expected),
+            "WRONG",
+        )
 
     def test_compile_then_link(self):
         need(CPU)
         head = "%minus = OpFunction %float None %fn_float__float\n%a = OpFunctionParameter %float\n"
         linkage = 'OpDecorate %minus LinkageAttributes "minus" '
         binary, expected = negated_ids(
-            linkage + "Import", "%n = OpFunctionCall %float %minus %value", functions=head + "OpFunctionEnd"
+            linkage + "Import",
+            "%n = OpFunctionCall %float %minus %value",
+            functions=head + "OpFunctionEnd",
         )
         library = tools.assemble(
             f"""OpCapability Addresses OpCapability Linkage OpCapability Kernel
@@ -104,15 +119,26 @@ class Layer(Base):
             {head} %start = OpLabel %r = OpFNegate %float %a OpReturnValue %r OpFunctionEnd"""
         )
         self.assert_right(client(CPU, "link", binary, "bits 64 16", library), expected)
-        self.assertEqual(drivers.verdict(client(CPU, "link", binary, "bits 64 16", library, {}), expected), "WRONG")
+        self.assertEqual(
+            drivers.verdict(client(CPU, "link", binary, "bits 64 16", library, {}), expected),
+            "WRONG",
+        )
 
     def test_pyopencl_under_the_run_command(self):
         need(CPU)
-        require(not tools.run(["/usr/bin/python3", "-c", "import pyopencl"]).returncode, "python3-pyopencl")
+        require(
+            not tools.run(["/usr/bin/python3", "-c", "import pyopencl"]).returncode,
+            "python3-pyopencl",
+        )
         binary, expected = negated_ids("", "%n = OpFNegate %float %value")
-        python, env = ["/usr/bin/python3", "-c", PYOPENCL], drivers.environment(CPU) | {"PYOPENCL_NO_CACHE": "1"}
+        python, env = (
+            ["/usr/bin/python3", "-c", PYOPENCL],
+            drivers.environment(CPU) | {"PYOPENCL_NO_CACHE": "1"},
+        )
         env["LD_PRELOAD"] = str(tools.LAB / CPU / "lib/libstdc++.so.6")  # newer than Debian's
-        self.assert_right(tools.run([tools.COMMAND, "run", "--", *python], binary, env=env), expected)
+        self.assert_right(
+            tools.run([tools.COMMAND, "run", "--", *python], binary, env=env), expected
+        )
         self.assertEqual(drivers.verdict(tools.run(python, binary, env=env), expected), "WRONG")
 
     def test_switches_log_and_dump_survive_a_crash(self):
@@ -125,7 +151,10 @@ class Layer(Base):
             env["SPV_LEGALIZE_DISABLE"] = "aggregates"
             crashed = drivers.run_kernel(CPU, sample.module(), sample.header["run"], env=env)
             self.assertEqual(drivers.verdict(crashed, ""), "CRASH")
-            dumps = sorted((path.suffixes[-2], path.read_bytes() == sample.module()) for path in Path(folder, "new").iterdir())
+            dumps = sorted(
+                (path.suffixes[-2], path.read_bytes() == sample.module())
+                for path in Path(folder, "new").iterdir()
+            )
         self.assertEqual(dumps, [(".after", False), (".after", True), (".before", True)])
 
 

@@ -40,4 +40,7 @@ class LevelZero(unittest.TestCase):
 
     def test_unreadable_modules_and_unknown_devices_get_the_original(self):
         self.assertEqual(self.create("wrapper", [b"junk" * 9]), (3, self.given([b"junk" * 9])))
-        self.assertEqual(self.create("wrapper", MODULES[:1], TEST_VENDOR_ID="0x10de"), (3, self.given(MODULES[:1])))
+        self.assertEqual(
+            self.create("wrapper", MODULES[:1], TEST_VENDOR_ID="0x10de"),
+            (3, self.given(MODULES[:1])),
+        )

@@ -1,4 +1,5 @@
-/* Mutations that keep the framing of instructions, and often validity, so that they reach the passes. */
+/* Mutations that keep the framing of instructions, and often validity, so that they reach the
+ * passes. */
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -63,9 +64,12 @@ static uint32_t similar_value(uint32_t id, uint32_t before)
 
 static void mutate_once(void)
 {
-    static const uint32_t numbers[] = {0, 1, 2, 3, 8, 16, 32, 64, 70, 255, 256, 0x8000, 0xffff, 0x80000000, 0xbf800000, 0xffffffff};
+    static const uint32_t numbers[] = {0,      1,          2,          3,         8,   16,
+                                       32,     64,         70,         255,       256, 0x8000,
+                                       0xffff, 0x80000000, 0xbf800000, 0xffffffff};
     uint32_t index = below(inst_total), at = starts[index], length = length_at(at);
-    uint32_t operand = at + (length > 1 ? 1 + below(length - 1) : 0), other = starts[below(inst_total)];
+    uint32_t operand = at + (length > 1 ? 1 + below(length - 1) : 0),
+             other = starts[below(inst_total)];
     switch (below(length > 1 ? 14 : 3)) {
     case 0:
         shift(at, -(int)length);

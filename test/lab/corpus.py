@@ -10,7 +10,11 @@ from .tools import LAB, output
 # What each set is made of: a package, its OpenCL C, and the producers. Tune only to the first.
 SOURCES = {
     "corpus": ("darktable", "usr/share/darktable/kernels", ["llvm-15 -O2", "llvm-23 -O2"]),
-    "unseen": ("python3-silx", "usr/lib/python3/dist-packages/silx", ["llvm-19 -O2", "llvm-23 -O0"]),
+    "unseen": (
+        "python3-silx",
+        "usr/lib/python3/dist-packages/silx",
+        ["llvm-19 -O2", "llvm-23 -O0"],
+    ),
 }
 
 

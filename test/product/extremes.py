@@ -14,10 +14,14 @@ def spliced(body="", types="", functions="", uses=""):
     head = 'OpExtension "SPV_KHR_non_semantic_info"\n%set = OpExtInstImport "NonSemantic.Uses"'
     names = ["out", "in", "entry", "id", "x", "y", "f", "c", *(use[1:] for use in uses.split())]
     notes = "".join(f'OpName %{name} "{name}"\n' for name in names)
-    text = tools.disassemble(module(f"%remark = OpExtInst %void %set 1 {uses}", head=head, notes=notes))
+    text = tools.disassemble(
+        module(f"%remark = OpExtInst %void %set 1 {uses}", head=head, notes=notes)
+    )
     before, kernel = text.rsplit("\n", 3)[0].rsplit("\n%", 1)[0].split(" = OpFunction ")
     before, kernel_id = before.rsplit("\n", 1)
-    return tools.assemble(f"{before}\n{types}{functions}{kernel_id} = OpFunction {kernel}\n{body}OpReturn\nOpFunctionEnd")
+    return tools.assemble(
+        f"{before}\n{types}{functions}{kernel_id} = OpFunction {kernel}\n{body}OpReturn\nOpFunctionEnd"
+    )
 
 
 def copy_of(name):
@@ -28,8 +32,12 @@ def copy_of(name):
 
 
 def nested(count, members):
-    types = "%t0 = OpTypeStruct %uint\n" + lines(count, lambda i, j: f"%t{j} = OpTypeStruct" + f" %t{i}" * members)
-    return spliced(copy_of(f"t{count}"), types + f"%pointer = OpTypePointer CrossWorkgroup %t{count}\n")
+    types = "%t0 = OpTypeStruct %uint\n" + lines(
+        count, lambda i, j: f"%t{j} = OpTypeStruct" + f" %t{i}" * members
+    )
+    return spliced(
+        copy_of(f"t{count}"), types + f"%pointer = OpTypePointer CrossWorkgroup %t{count}\n"
+    )
 
 
 def huge_result(_):
@@ -38,7 +46,11 @@ def huge_result(_):
         %nothing = OpConstantNull %huge
         %fn = OpTypeFunction %huge\n"""
     function = "%make = OpFunction %huge None %fn\n%start = OpLabel\nOpReturnValue %nothing\nOpFunctionEnd\n"
-    return spliced("%v = OpFunctionCall %huge %make\n%m = OpCompositeExtract %uint %v 2147483647\n", types, function)
+    return spliced(
+        "%v = OpFunctionCall %huge %make\n%m = OpCompositeExtract %uint %v 2147483647\n",
+        types,
+        function,
+    )
 
 
 def calls(count, last):
@@ -88,15 +100,24 @@ def full_interface():
     """An entry point with no room for the hidden constant."""
     count = 65535 - 5
     variables = lines(count, lambda i, _: f"%g{i} = OpVariable %shared Workgroup")
-    text = tools.disassemble(spliced(f"{BARRIER}\n%n = OpFNegate %float %f\n", "%shared = OpTypePointer Workgroup %uint\n"))
+    text = tools.disassemble(
+        spliced(
+            f"{BARRIER}\n%n = OpFNegate %float %f\n", "%shared = OpTypePointer Workgroup %uint\n"
+        )
+    )
     text = text.replace('"k"', '"k" ' + " ".join(f"%g{i}" for i in range(count)), 1)
     pointer = "%_ptr_Workgroup_uint = OpTypePointer Workgroup %uint\n"
-    return tools.assemble(text.replace(pointer, pointer + variables.replace("%shared", "%_ptr_Workgroup_uint")))
+    return tools.assemble(
+        text.replace(pointer, pointer + variables.replace("%shared", "%_ptr_Workgroup_uint"))
+    )
 
 
 def explosive():
     types = "%n = OpConstant %uint 64\n%row = OpTypeArray %uint %n\n%pointer = OpTypePointer CrossWorkgroup %row\n"
-    return spliced("%p = OpBitcast %pointer %in\n" + lines(100000, lambda i, _: f"%v{i} = OpLoad %row %p"), types)
+    return spliced(
+        "%p = OpBitcast %pointer %in\n" + lines(100000, lambda i, _: f"%v{i} = OpLoad %row %p"),
+        types,
+    )
 
 
 HANDLED = {

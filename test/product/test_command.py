@@ -12,7 +12,9 @@ UNFIXABLE = module("", head="OpCapability DotProduct", version="1.6")
 
 class Basics(InFolder):
     def test_summary_and_quiet(self):
-        self.assertEqual(self.command("bad.spv", "-o", "out.spv").stderr, b"bad.spv: rewrote negation (2)\n")
+        self.assertEqual(
+            self.command("bad.spv", "-o", "out.spv").stderr, b"bad.spv: rewrote negation (2)\n"
+        )
         self.assertEqual(self.read("out.spv"), CURED)
         self.assertEqual(self.command("--quiet", "--validate", "good.spv", "-o", "-").stderr, b"")
 
@@ -20,11 +22,16 @@ class Basics(InFolder):
         self.assertIn(b"Usage:", self.command("--help").stdout)
         self.assertRegex(self.command("--version").stdout, rb"^spv-legalize \d+\.\d+\.\d+\n")
         self.assertRegex(self.command("--list-rules", "--target=pocl").stdout, rb"\nnegation +off ")
-        self.assertRegex(self.command("--explain", "barrier-load").stdout, rb"(?s)PoCL repeats.*pocl.*https://")
+        self.assertRegex(
+            self.command("--explain", "barrier-load").stdout, rb"(?s)PoCL repeats.*pocl.*https://"
+        )
 
     def test_usage_errors(self):
         for arguments, message in [
-            (["--disable=negation,x", "--check"], b"unknown rule 'x'; the rules are all, non-semantic"),
+            (
+                ["--disable=negation,x", "--check"],
+                b"unknown rule 'x'; the rules are all, non-semantic",
+            ),
             (["--explain=x"], b"unknown rule"),
             (["--target=amd", "--check"], b"intel-cpu, intel-gpu and pocl"),
             (["bad.spv"], b"no output"),
@@ -46,19 +53,27 @@ class Basics(InFolder):
 
     def test_a_rule_is_off_only_where_the_fix_was_seen(self):
         old = case("version/version-1-6").module()
-        for version, is_off in [("2026.22.10.0.01_160000", True), ("2024.18.7.0.11_160000", False), ("2027.1", False)]:
+        for version, is_off in [
+            ("2026.22.10.0.01_160000", True),
+            ("2024.18.7.0.11_160000", False),
+            ("2027.1", False),
+        ]:
             self.assertEqual(tools.legalize(old, f"--target=intel-cpu:{version}") == old, is_off)
 
     def test_text_in_and_out(self):
         self.command("bad.spv", "-o", "out.spvasm")
         self.assertIn(b"Volatile", self.read("out.spvasm"))
         self.command("out.spvasm", "-o", "again.spv", "--validate")
-        self.assertEqual((len(self.read("again.spv")), self.read("again.spv")[4:8]), (len(CURED), CURED[4:8]))
+        self.assertEqual(
+            (len(self.read("again.spv")), self.read("again.spv")[4:8]), (len(CURED), CURED[4:8])
+        )
         self.write("text.spv", self.read("out.spvasm"))
         self.assertIn(b"assembly text", self.command("--check", "text.spv", status=2).stderr)
 
     def test_text_with_no_version_gets_the_lowest_that_is_valid(self):
-        text = tools.disassemble(case("pointer-compare/pointer-compare").module()).replace("; Version", ";")
+        text = tools.disassemble(case("pointer-compare/pointer-compare").module()).replace(
+            "; Version", ";"
+        )
         self.assertEqual(tools.legalize(text.encode(), "--binary")[4:8], b"\0\4\1\0")
 
     def test_validate_blames_invalid_input_and_writes_nothing(self):
@@ -69,29 +84,40 @@ class Basics(InFolder):
 
     def test_run_keeps_other_layers_and_the_exit_status(self):
         show = ["sh", "-c", "echo $OPENCL_LAYERS; exit 7"]
-        result = self.command("run", "--", tools.COMMAND, "run", *show, status=7, env={"OPENCL_LAYERS": "other.so"})
+        result = self.command(
+            "run", "--", tools.COMMAND, "run", *show, status=7, env={"OPENCL_LAYERS": "other.so"}
+        )
         self.assertRegex(result.stdout, rb"^/[^:]*/libspv-legalize-layer.so:other.so\n$")
         self.command("run", "--", "no such program", status=127)
 
 
 class Reports(InFolder):
     def test_check(self):
-        self.assertRegex(self.command("--check", "bad.spv", status=1).stdout, rb"^bad.spv: negation in k: ")
+        self.assertRegex(
+            self.command("--check", "bad.spv", status=1).stdout, rb"^bad.spv: negation in k: "
+        )
         self.assertEqual(self.command("--check", "good.spv").stdout, b"")
         self.assertEqual(self.read("bad.spv"), BAD)
 
     def test_what_is_left_is_a_warning_even_when_quiet(self):
         self.write("new.spv", UNFIXABLE)
-        self.assertIn(b"warning: version: left unfixed", self.command("-q", "--check", "new.spv").stderr)
+        self.assertIn(
+            b"warning: version: left unfixed", self.command("-q", "--check", "new.spv").stderr
+        )
         self.command("--strict", "new.spv", "-o", "out.spv", status=1)
         self.assertEqual(self.read("out.spv"), UNFIXABLE)
 
     def test_diff(self):
-        self.assertRegex(self.command("--diff", "bad.spv").stdout, rb"(?s)^--- bad.spv\n.*\n-[^\n]*OpFNegate.*\n\+")
+        self.assertRegex(
+            self.command("--diff", "bad.spv").stdout,
+            rb"(?s)^--- bad.spv\n.*\n-[^\n]*OpFNegate.*\n\+",
+        )
 
     def test_names_stay_text(self):
         body = f"{BARRIER}\nOpLine %file 1 1\n%n = OpFNegate %float %f"
-        odd = module(body, notes='%file = OpString "\x1b[2J\\"\\\\é\n?\u202e"').replace(b"\n?", b"\n\xff")
+        odd = module(body, notes='%file = OpString "\x1b[2J\\"\\\\é\n?\u202e"').replace(
+            b"\n?", b"\n\xff"
+        )
         name = os.fsdecode(b"-\x1b \xfe\n.spv")
         self.write(name, odd)
         report = json.loads(self.command("--report=json", "--", name).stdout)["files"][0]
@@ -110,13 +136,25 @@ class ManyFiles(InFolder):
         for _ in range(2):
             result = self.command(".", "-o", "out", "--report=json", status=2)
         files = {file["path"]: bool(file["error"]) for file in json.loads(result.stdout)["files"]}
-        self.assertEqual(files, {"./bad.spv": False, "./broken.spv": True, "./deep/more.spv": False, "./good.spv": False})
-        self.assertEqual([self.read(f"out/{name}.spv") for name in ("bad", "good", "deep/more")], [CURED] * 3)
+        self.assertEqual(
+            files,
+            {
+                "./bad.spv": False,
+                "./broken.spv": True,
+                "./deep/more.spv": False,
+                "./good.spv": False,
+            },
+        )
+        self.assertEqual(
+            [self.read(f"out/{name}.spv") for name in ("bad", "good", "deep/more")], [CURED] * 3
+        )
 
     def test_in_place_leaves_a_clean_file_alone(self):
         before = (self.folder / "good.spv").stat()
         self.command("--in-place", "bad.spv", "good.spv")
-        self.assertEqual((self.read("bad.spv"), (self.folder / "good.spv").stat().st_ino), (CURED, before.st_ino))
+        self.assertEqual(
+            (self.read("bad.spv"), (self.folder / "good.spv").stat().st_ino), (CURED, before.st_ino)
+        )
 
     def test_no_output_overwrites_another_or_an_input(self):
         self.write("other/bad.spv", UNFIXABLE)

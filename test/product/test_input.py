@@ -52,7 +52,12 @@ class Refused(unittest.TestCase):
         self.assert_refused(b"OpCapability Kernel\nOpNonsense\n", "line 2")
 
     def test_every_truncation(self):
-        for size in [1, 3, 21, *(4 * at + part for at in offsets(words(SAMPLE)) for part in (0, 4))]:
+        for size in [
+            1,
+            3,
+            21,
+            *(4 * at + part for at in offsets(words(SAMPLE)) for part in (0, 4)),
+        ]:
             if size < len(SAMPLE):
                 self.assert_refused(SAMPLE[:size], r"word \d+: .*truncated")
 
@@ -60,7 +65,9 @@ class Refused(unittest.TestCase):
         at = find(words(SAMPLE), 127)
         self.assert_refused(with_word(1, 0x20000), "word 1: the version")
         self.assert_refused(with_word(at, 127), f"word {at}: OpFNegate has a word count of zero")
-        self.assert_refused(with_word(at, 3 << 16 | 127), f"word {at}: OpFNegate has too few operands")
+        self.assert_refused(
+            with_word(at, 3 << 16 | 127), f"word {at}: OpFNegate has too few operands"
+        )
         self.assert_refused(with_word(at + 2, 0), f"word {at}: OpFNegate defines id 0")
         self.assert_refused(with_word(at + 2, 1), f"word {at}: .* already defined")
         for operand in (1, 2, 3):
@@ -79,7 +86,9 @@ class Taken(unittest.TestCase):
             self.assertEqual(tools.legalize(variant, "--binary"), tools.legalize(text, "--binary"))
 
     def test_a_shader_passes_through_and_the_report_says_why(self):
-        shader = tools.assemble("OpCapability Shader OpCapability Linkage OpMemoryModel Logical GLSL450", "1.6")
+        shader = tools.assemble(
+            "OpCapability Shader OpCapability Linkage OpMemoryModel Logical GLSL450", "1.6"
+        )
         self.assertEqual(tools.legalize(shader), shader)
         report = json.loads(tools.output([tools.COMMAND, "--report=json", "-"], shader))
         self.assertIn("shader", report["files"][0]["skipped"])
@@ -123,4 +132,6 @@ class Taken(unittest.TestCase):
         )
         result = tools.run([tools.COMMAND, "--check", "-"], source)
         self.assertRegex(result.stdout, rb"wave.cl:12: negation in k: .*affects intel-cpu")
-        self.assertRegex(tools.disassemble(tools.legalize(source)), r"OpLine %\d+ 12 3\n%\d+ = OpFSub")
+        self.assertRegex(
+            tools.disassemble(tools.legalize(source)), r"OpLine %\d+ 12 3\n%\d+ = OpFSub"
+        )

@@ -17,7 +17,9 @@ class Library(unittest.TestCase):
     def setUpClass(cls):
         folder = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
         modules = [case.module() for case in CASES]
-        modules += [tools.assemble(spirv.generate(Steps(seed, frozenset()))[0]) for seed in range(4)]
+        modules += [
+            tools.assemble(spirv.generate(Steps(seed, frozenset()))[0]) for seed in range(4)
+        ]
         deep = [make(2000) for make in extremes.HANDLED.values()]
         for number, module in enumerate(modules + deep):
             (folder / f"{number:03}").write_bytes(module)
@@ -26,7 +28,9 @@ class Library(unittest.TestCase):
 
     def check(self, program, *arguments):
         # ThreadSanitizer cannot cope with the address randomization of newer kernels.
-        result = tools.run(["setarch", "-R", tools.BUILD / "test" / program, *arguments], timeout=600)
+        result = tools.run(
+            ["setarch", "-R", tools.BUILD / "test" / program, *arguments], timeout=600
+        )
         self.assertEqual(result.returncode, 0, result.stderr.decode()[-3000:])
 
     def test_each_allocation_can_fail(self):

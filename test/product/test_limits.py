@@ -31,7 +31,9 @@ class Limits(unittest.TestCase):
 
         self.assert_refused(with_bound(2**32 - 1), "over the limit of 4194303")
         self.assert_refused(with_bound(4194303), "would pass the id bound limit")
-        self.assertGreater(len(tools.output([*CAPPED, "-", "-o", "-"], with_bound(4000000))), len(BAD))
+        self.assertGreater(
+            len(tools.output([*CAPPED, "-", "-o", "-"], with_bound(4000000))), len(BAD)
+        )
 
     def test_size(self):
         self.assert_refused(b"", "size limit of 256 MiB", "/dev/zero")

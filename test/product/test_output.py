@@ -25,7 +25,9 @@ class Output(InFolder):
     def test_onto_itself_with_its_permissions(self):
         (self.folder / "bad.spv").chmod(0o640)
         self.command("bad.spv", "-o", "bad.spv")
-        self.assertEqual((self.read("bad.spv"), (self.folder / "bad.spv").stat().st_mode & 0o777), (CURED, 0o640))
+        self.assertEqual(
+            (self.read("bad.spv"), (self.folder / "bad.spv").stat().st_mode & 0o777), (CURED, 0o640)
+        )
 
     def test_bad_input_leaves_the_old_output(self):
         self.command("-", "-o", "bad.spv", stdin=BAD[:99], status=2)
@@ -40,7 +42,9 @@ class Output(InFolder):
         self.assertIn(b"No space left", self.command("bad.spv", "-o", "/dev/full", status=2).stderr)
 
     def test_a_file_size_limit_that_cuts_the_write_short(self):
-        result = tools.run(["prlimit", "--fsize=100", tools.COMMAND, "-i", "bad.spv"], cwd=self.folder)
+        result = tools.run(
+            ["prlimit", "--fsize=100", tools.COMMAND, "-i", "bad.spv"], cwd=self.folder
+        )
         self.assertEqual(result.returncode, 2)
         self.assert_intact()
 
@@ -66,7 +70,9 @@ class Output(InFolder):
             reader, writer = os.pipe()
             os.close(reader)
             command = [tools.COMMAND, "bad.spv", *arguments]
-            result = subprocess.run(command, cwd=self.folder, stdout=writer, stderr=subprocess.PIPE, check=False)
+            result = subprocess.run(
+                command, cwd=self.folder, stdout=writer, stderr=subprocess.PIPE, check=False
+            )
             os.close(writer)
             self.assertEqual(result.returncode, 2)
             self.assertIn(b"Broken pipe", result.stderr)
@@ -91,5 +97,7 @@ class Output(InFolder):
     def test_dev_stdout_appends_where_the_shell_said(self):
         self.assertEqual(self.command("bad.spv", "-o", "/dev/stdout").stdout, CURED)
         self.write("log", b"first")
-        tools.output(["sh", "-c", '"$0" bad.spv -o /dev/stdout >>log', tools.COMMAND], cwd=self.folder)
+        tools.output(
+            ["sh", "-c", '"$0" bad.spv -o /dev/stdout >>log', tools.COMMAND], cwd=self.folder
+        )
         self.assertEqual(self.read("log"), b"first" + CURED)

@@ -33,8 +33,14 @@ class Packaging(unittest.TestCase):
     def setUpClass(cls):
         """Installs from a git URL of the working tree as it is."""
         cls.root = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
-        origin, cls.source, cls.prefix = cls.root / "origin", cls.root / "source", cls.root / "prefix"
-        shutil.copytree(tools.ROOT, origin, ignore=shutil.ignore_patterns(".git", "build", "build-*"))
+        origin, cls.source, cls.prefix = (
+            cls.root / "origin",
+            cls.root / "source",
+            cls.root / "prefix",
+        )
+        shutil.copytree(
+            tools.ROOT, origin, ignore=shutil.ignore_patterns(".git", "build", "build-*")
+        )
         identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
         for step in (["init"], ["add", "."], [*identity, "commit", "-m", "all"]):
             tools.output(["git", *step], cwd=origin)
@@ -60,7 +66,9 @@ class Packaging(unittest.TestCase):
         command = self.prefix / "bin/spv-legalize"
         self.assert_cures(command, "-", "-o", "-")
         layers = tools.output([command, "run", "printenv", "OPENCL_LAYERS"]).decode()
-        self.assertEqual(layers.strip(), str(self.prefix.resolve() / "lib/libspv-legalize-layer.so"))
+        self.assertEqual(
+            layers.strip(), str(self.prefix.resolve() / "lib/libspv-legalize-layer.so")
+        )
         self.assertNotIn(b"OpenCL", tools.output(["ldd", command]))
         self.assertTrue((self.prefix / "share/man/man1/spv-legalize.1").exists())
 
@@ -70,23 +78,42 @@ class Packaging(unittest.TestCase):
         for library in libraries:
             symbols = defined_symbols(*(["-D"] if library.suffix == ".0" else []), library)
             private = r"spvl_[a-z]" if library.suffix == ".0" else r"spvl_"
-            self.assertEqual({symbol for symbol in symbols if not re.match(private, symbol)}, set(), library)
+            self.assertEqual(
+                {symbol for symbol in symbols if not re.match(private, symbol)}, set(), library
+            )
         self.assertEqual(
             defined_symbols("-D", self.prefix / "lib/libspv-legalize-layer.so"),
             {"clGetLayerInfo", "clInitLayer", "clInitLayerWithProperties", "clDeinitLayer"},
         )
         dynamic = tools.output(["readelf", "-d", self.prefix / "lib/libspv-legalize.so"]).decode()
-        self.assertEqual(re.findall(r"(?:NEEDED|SONAME).*\[(.*)\]", dynamic), ["libc.so.6", "libspv-legalize.so.0"])
+        self.assertEqual(
+            re.findall(r"(?:NEEDED|SONAME).*\[(.*)\]", dynamic),
+            ["libc.so.6", "libspv-legalize.so.0"],
+        )
 
     def test_the_core_has_no_state_and_never_prints_or_exits(self):
         listing = tools.output(["nm", tools.BUILD / "lib/libspv-legalize.a"]).decode()
-        self.assertNotRegex(listing, r" [bB] | U (_*(f?printf|f?puts|exit|abort|assert_fail|getenv)\w*)\n")
+        self.assertNotRegex(
+            listing, r" [bB] | U (_*(f?printf|f?puts|exit|abort|assert_fail|getenv)\w*)\n"
+        )
 
     def test_headers_compile_alone_with_their_pkg_config_files(self):
         for header in (self.prefix / "include").iterdir():
-            flags = tools.output(["pkg-config", "--cflags", "--libs", header.stem.replace("_", "-")], env=self.env)
+            flags = tools.output(
+                ["pkg-config", "--cflags", "--libs", header.stem.replace("_", "-")], env=self.env
+            )
             for compiler, language in (("cc", "c"), ("c++", "c++")):
-                command = [compiler, "-Wall", "-Wextra", "-Werror", "-x", language, "-", "-o", self.root / "alone"]
+                command = [
+                    compiler,
+                    "-Wall",
+                    "-Wextra",
+                    "-Werror",
+                    "-x",
+                    language,
+                    "-",
+                    "-o",
+                    self.root / "alone",
+                ]
                 source = f"#include <{header.name}>\nint main(void) {{ return !spvl_version(); }}\n"
                 tools.output([*command, *flags.decode().split()], source.encode())
 
@@ -121,7 +148,9 @@ class Packaging(unittest.TestCase):
 
     def test_from_a_dist_archive(self):
         tools.output(["meson", "dist", "--no-tests", "-C", self.root / "build"])
-        shutil.unpack_archive(next(self.root.glob("build/meson-dist/*.tar.xz")), self.root / "unpacked")
+        shutil.unpack_archive(
+            next(self.root.glob("build/meson-dist/*.tar.xz")), self.root / "unpacked"
+        )
         source = next((self.root / "unpacked").iterdir())
         build(source, source / "build", *QUICK, f"--prefix={self.root / 'dist'}")
         tools.output(["meson", "install", "-C", source / "build"])
@@ -136,13 +165,24 @@ class Packaging(unittest.TestCase):
     def cross_compile(self, triple):
         require(shutil.which(f"{triple}-gcc"), f"gcc for {triple}")
         folder = self.root / triple
-        build(self.source, folder, *QUICK, *CORE_ONLY, f"--cross-file={self.source}/tools/cross/{triple}.ini")
+        build(
+            self.source,
+            folder,
+            *QUICK,
+            *CORE_ONLY,
+            f"--cross-file={self.source}/tools/cross/{triple}.ini",
+        )
         return folder
 
     def test_for_windows(self):
         dll = self.cross_compile("x86_64-w64-mingw32") / "lib/libspv-legalize-0.dll"
-        exports = re.findall(rb"\t\[ *\d+\] (\w+)\n", tools.output(["x86_64-w64-mingw32-objdump", "-p", dll]))
-        self.assertEqual({name.decode() for name in exports}, defined_symbols("-D", self.prefix / "lib/libspv-legalize.so"))
+        exports = re.findall(
+            rb"\t\[ *\d+\] (\w+)\n", tools.output(["x86_64-w64-mingw32-objdump", "-p", dll])
+        )
+        self.assertEqual(
+            {name.decode() for name in exports},
+            defined_symbols("-D", self.prefix / "lib/libspv-legalize.so"),
+        )
 
     def test_for_aarch64(self):
         require(shutil.which("qemu-aarch64"), "qemu-user")

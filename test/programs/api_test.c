@@ -15,7 +15,8 @@ static spvl_result *legalize(Blob module, const spvl_options *options)
 
 static void check_same_output(const spvl_result *a, const spvl_result *b)
 {
-    CHECK(spvl_result_size(a) == spvl_result_size(b) && spvl_finding_count(a) == spvl_finding_count(b));
+    CHECK(spvl_result_size(a) == spvl_result_size(b) &&
+          spvl_finding_count(a) == spvl_finding_count(b));
     CHECK(!memcmp(spvl_result_bytes(a), spvl_result_bytes(b), spvl_result_size(a)));
 }
 
@@ -29,7 +30,8 @@ static void check_allocation_failures(Blob module)
         status = spvl_legalize(module.bytes, module.size, NULL, &result);
         CHECK(status == (heap.calls >= turn ? SPVL_OUT_OF_MEMORY : SPVL_OK));
         if (status != SPVL_OK) {
-            CHECK(!strcmp(spvl_result_error(result), "out of memory") && !spvl_finding_count(result));
+            CHECK(!strcmp(spvl_result_error(result), "out of memory") &&
+                  !spvl_finding_count(result));
             CHECK(!result || spvl_result_bytes(result) == module.bytes);
         }
         spvl_result_destroy(result);
@@ -101,7 +103,8 @@ static void check_arguments(Blob module)
     CHECK(!spvl_options_is_enabled(options, "negation"));
     result = legalize(module, options);
     CHECK(!spvl_result_changed(result) && spvl_result_bytes(result) == module.bytes);
-    CHECK(!spvl_finding_rule(result, 0) && !spvl_rule_name(spvl_rule_count()) && !spvl_rule_summary("x"));
+    CHECK(!spvl_finding_rule(result, 0) && !spvl_rule_name(spvl_rule_count()) &&
+          !spvl_rule_summary("x"));
     spvl_result_destroy(result);
     spvl_options_destroy(options);
 }
@@ -128,15 +131,18 @@ static void check_devices(Blob module)
 {
     (void)module;
     const char *intel = "Intel(R) Corporation";
-    uint64_t cpu = option_key(spvl_options_add_target, "intel-cpu"), none = option_key(spvl_options_disable, "all");
+    uint64_t cpu = option_key(spvl_options_add_target, "intel-cpu"),
+             none = option_key(spvl_options_disable, "all");
     CHECK(cpu != none && cpu != spvl_options_cache_key(NULL));
     CHECK(option_key(spvl_options_enable, "all") == spvl_options_cache_key(NULL));
     CHECK(device_key(intel, SPVL_DEVICE_CPU, "2024.18.7.0.11_160000") == cpu);
     CHECK(device_key(intel, SPVL_DEVICE_CPU, "2026.22.10.0.01_160000") != cpu);
     CHECK(device_key(intel, SPVL_DEVICE_CPU | 1, "2031.1") == cpu);
     CHECK(device_key(intel, SPVL_DEVICE_CPU, NULL) == cpu);
-    CHECK(device_key(intel, SPVL_DEVICE_GPU, "32.0.101.7085 (25.18)") == option_key(spvl_options_add_target, "intel-gpu"));
-    CHECK(device_key("The pocl project", SPVL_DEVICE_CPU, "7.1") == option_key(spvl_options_add_target, "pocl"));
+    CHECK(device_key(intel, SPVL_DEVICE_GPU, "32.0.101.7085 (25.18)") ==
+          option_key(spvl_options_add_target, "intel-gpu"));
+    CHECK(device_key("The pocl project", SPVL_DEVICE_CPU, "7.1") ==
+          option_key(spvl_options_add_target, "pocl"));
     CHECK(device_key("NVIDIA Corporation", SPVL_DEVICE_GPU, "580") == none);
     CHECK(device_key("Mesa/X.org", SPVL_DEVICE_GPU, "25.1") == none);
 }
@@ -146,8 +152,11 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*check)(Blob);
-    } checks[] = {{"allocations", check_allocation_failures}, {"threads", check_threads},
-                  {"unaligned", check_unaligned}, {"arguments", check_arguments}, {"devices", check_devices}};
+    } checks[] = {{"allocations", check_allocation_failures},
+                  {"threads", check_threads},
+                  {"unaligned", check_unaligned},
+                  {"arguments", check_arguments},
+                  {"devices", check_devices}};
     size_t chosen = 0;
     CHECK(argc > 2);
     while (strcmp(checks[chosen].name, argv[1]) != 0)

@@ -1,4 +1,5 @@
-/* Counts the allocations of a program linked with --wrap for the malloc family, and can fail one. */
+/* Counts the allocations of a program linked with --wrap for the malloc family, and can fail one.
+ */
 #ifndef SPVL_HEAP_H
 #define SPVL_HEAP_H
 

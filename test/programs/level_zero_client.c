@@ -14,7 +14,8 @@ int main(int argc, char **argv)
     uint32_t one = 1, count = (uint32_t)argc - 2;
     CHECK(count >= 1 && count <= MAX_MODULES);
     CHECK(!zeInit(0) && !zeDriverGet(&one, &driver) && !zeDeviceGet(driver, &one, &device));
-    CHECK(!zeContextCreate(driver, &(ze_context_desc_t){.stype = ZE_STRUCTURE_TYPE_CONTEXT_DESC}, &context));
+    CHECK(!zeContextCreate(driver, &(ze_context_desc_t){.stype = ZE_STRUCTURE_TYPE_CONTEXT_DESC},
+                           &context));
 
     const ze_module_constants_t constants = {1, (uint32_t[]){7}, (const void *[]){&(uint32_t){42}}};
     const ze_module_constants_t *all_constants[MAX_MODULES];
@@ -29,7 +30,13 @@ int main(int argc, char **argv)
         all_constants[i] = &constants;
     }
 
-    const ze_module_program_exp_desc_t program = {ZE_STRUCTURE_TYPE_MODULE_PROGRAM_EXP_DESC, NULL, count, sizes, modules, flags, all_constants};
+    const ze_module_program_exp_desc_t program = {ZE_STRUCTURE_TYPE_MODULE_PROGRAM_EXP_DESC,
+                                                  NULL,
+                                                  count,
+                                                  sizes,
+                                                  modules,
+                                                  flags,
+                                                  all_constants};
     const ze_module_desc_t desc = {
         .stype = ZE_STRUCTURE_TYPE_MODULE_DESC,
         .pNext = count > 1 ? &program : NULL,
@@ -40,6 +47,7 @@ int main(int argc, char **argv)
         .pConstants = &constants,
     };
     ze_module_handle_t module;
-    ze_result_t status = (strcmp(argv[1], "plain") ? spvl_zeModuleCreate : zeModuleCreate)(context, device, &desc, &module, NULL);
+    ze_result_t status = (strcmp(argv[1], "plain") ? spvl_zeModuleCreate : zeModuleCreate)(
+        context, device, &desc, &module, NULL);
     exit(status == ZE_RESULT_SUCCESS ? 0 : status == ZE_RESULT_ERROR_MODULE_BUILD_FAILURE ? 3 : 1);
 }

@@ -37,7 +37,8 @@ static void check_il(cl_program program)
     unsigned char *il = malloc(module.size);
     CHECK(!clGetProgramInfo(program, CL_PROGRAM_IL, 0, NULL, &size) && size == module.size);
     CHECK(clGetProgramInfo(program, CL_PROGRAM_IL, size - 1, il, NULL) == CL_INVALID_VALUE);
-    CHECK(!clGetProgramInfo(program, CL_PROGRAM_IL, size, il, NULL) && !memcmp(il, module.bytes, size));
+    CHECK(!clGetProgramInfo(program, CL_PROGRAM_IL, size, il, NULL) &&
+          !memcmp(il, module.bytes, size));
     free(il);
 }
 
@@ -109,11 +110,16 @@ static void check_same_errors(void)
         cl_context context;
         const void *il;
         size_t size;
-    } calls[] = {{NULL, module.bytes, module.size}, {context, NULL, 8}, {context, module.bytes, 0}, {context, "not SPIR-V at all!!", 20}};
+    } calls[] = {{NULL, module.bytes, module.size},
+                 {context, NULL, 8},
+                 {context, module.bytes, 0},
+                 {context, "not SPIR-V at all!!", 20}};
     for (size_t i = 0; i < sizeof calls / sizeof *calls; i++) {
         cl_int ours = 1, theirs = 2;
-        cl_program program = spvl_clCreateProgramWithIL(calls[i].context, calls[i].il, calls[i].size, &ours);
-        CHECK(!program == !clCreateProgramWithIL(calls[i].context, calls[i].il, calls[i].size, &theirs));
+        cl_program program =
+            spvl_clCreateProgramWithIL(calls[i].context, calls[i].il, calls[i].size, &ours);
+        CHECK(!program ==
+              !clCreateProgramWithIL(calls[i].context, calls[i].il, calls[i].size, &theirs));
         CHECK(ours == theirs);
     }
 }
@@ -128,7 +134,8 @@ static cl_program run_scenario(const char *scenario)
         return specialized();
 
     if (!strcmp(scenario, "khr"))
-        *(void **)&cl.clCreateProgramWithIL = clGetExtensionFunctionAddressForPlatform(platform, "clCreateProgramWithILKHR");
+        *(void **)&cl.clCreateProgramWithIL =
+            clGetExtensionFunctionAddressForPlatform(platform, "clCreateProgramWithILKHR");
     else if (!strcmp(scenario, "wrapper") || !strcmp(scenario, "errors"))
         cl.clCreateProgramWithIL = spvl_clCreateProgramWithIL;
     CHECK(cl.clCreateProgramWithIL);
@@ -150,7 +157,8 @@ int main(int argc, char **argv)
     if (argc > 4)
         library = read_blob(argv[4]);
     cl.clCreateProgramWithIL = clCreateProgramWithIL;
-    CHECK(!clGetPlatformIDs(1, &platform, NULL) && !clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL));
+    CHECK(!clGetPlatformIDs(1, &platform, NULL) &&
+          !clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL));
     context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
 
     launch.out = out;

@@ -26,7 +26,9 @@ int main(int argc, char **argv)
 
     Blob module = read_blob(argv[1]);
     cl_int status = launch_module(&cl, devices[0], module.bytes, module.size, &launch);
-    fprintf(stderr, "status %d, build %.6f s, run %.6f s\n", status, launch.build_seconds, launch.best_run_seconds);
-    CHECK(fwrite(launch.out, sizeof *launch.out, launch.words, stdout) == launch.words && !fflush(stdout));
+    fprintf(stderr, "status %d, build %.6f s, run %.6f s\n", status, launch.build_seconds,
+            launch.best_run_seconds);
+    CHECK(fwrite(launch.out, sizeof *launch.out, launch.words, stdout) == launch.words &&
+          !fflush(stdout));
     _exit(status ? 3 : 0); /* drivers take long to shut down */
 }

@@ -6,7 +6,9 @@
 #include <stdlib.h>
 
 #define CHECK(condition) \
-    ((condition) ? (void)0 : (fprintf(stderr, "%s:%d: failed: %s\n", __FILE__, __LINE__, #condition), abort()))
+    ((condition)         \
+         ? (void)0       \
+         : (fprintf(stderr, "%s:%d: failed: %s\n", __FILE__, __LINE__, #condition), abort()))
 
 typedef struct Blob {
     unsigned char *bytes;

@@ -78,7 +78,9 @@ def module(body, globals="", functions="", head="", notes="", version="1.4", bit
         OpReturn
         OpFunctionEnd"""
     globals += f"\n%ids_variable = OpVariable %input_v3{size} Input"
-    interface = " ".join(re.findall(r"(%\w+) = OpVariable", globals)[0 if version >= "1.4" else -1 :])
+    interface = " ".join(
+        re.findall(r"(%\w+) = OpVariable", globals)[0 if version >= "1.4" else -1 :]
+    )
     capabilities = "Addresses Linkage Kernel Int8 Int16 Int64 Float16 Float64 GenericPointer Groups"
     return tools.assemble(
         f"""{" ".join("OpCapability " + name for name in capabilities.split())}

@@ -55,7 +55,9 @@ class Aggregates(Shapes):
             ("OpDecorate %t CPacked", "Volatile", [1] * 5),
         ]:
             out = self.split(load("t", access), members, notes=notes)
-            self.assertEqual([int(n) for n in re.findall(r"Volatile\|Aligned (\d+)", out)], expected)
+            self.assertEqual(
+                [int(n) for n in re.findall(r"Volatile\|Aligned (\d+)", out)], expected
+            )
 
     def test_select_insert_and_extract_through_nesting_and_lanes(self):
         out = self.split(
@@ -97,20 +99,27 @@ class Aggregates(Shapes):
         self.assertEqual(self.split(self.loop("pair")).count("OpPhi %uint"), 4)
 
     def test_a_huge_array_moves_through_memory(self):
-        for body, functions in [(self.loop("a100000_uint"), ""), (call("a100000_uint"), swap("a100000_uint"))]:
+        for body, functions in [
+            (self.loop("a100000_uint"), ""),
+            (call("a100000_uint"), swap("a100000_uint")),
+        ]:
             out = self.split(body, functions=functions)
             self.assertIn("%ulong_400000 Aligned 4", out)
             self.assertLess(out.count("\n"), 120)
 
     def test_a_chain_of_inserts_into_a_large_array_shares_one_variable(self):
-        inserts = "".join(f"%s{i + 1} = OpCompositeInsert %a99_uint %x %s{i} {i}\n" for i in range(20))
+        inserts = "".join(
+            f"%s{i + 1} = OpCompositeInsert %a99_uint %x %s{i} {i}\n" for i in range(20)
+        )
         out = self.split(load("a99_uint").replace("%a =", "%s0 =") + inserts + "OpStore %p %s20")
         self.assertEqual(out.count("OpCopyMemorySized"), 2)
 
     def test_parameters_past_the_limit_go_by_pointer(self):
         parameters = "".join(f"%p{i} = OpFunctionParameter %a64_uint\n" for i in range(5))
         many = f"%many = OpFunction %void None %fn_void{'__a64_uint' * 5}\n{parameters}%start = OpLabel\nOpReturn\nOpFunctionEnd"
-        out = self.split(load("a64_uint") + "%r = OpFunctionCall %void %many" + " %a" * 5, functions=many)
+        out = self.split(
+            load("a64_uint") + "%r = OpFunctionCall %void %many" + " %a" * 5, functions=many
+        )
         self.assertEqual(out.count("OpFunctionParameter %uint"), 192)
 
     def test_an_export_keeps_its_signature_in_front_of_the_split_body(self):
@@ -128,7 +137,10 @@ class Aggregates(Shapes):
 
     def test_an_import_keeps_its_signature_and_is_reported(self):
         declaration = swap("pair").split("%start")[0] + "OpFunctionEnd"
-        arguments = {"functions": declaration, "notes": 'OpDecorate %swap LinkageAttributes "swap" Import'}
+        arguments = {
+            "functions": declaration,
+            "notes": 'OpDecorate %swap LinkageAttributes "swap" Import',
+        }
         self.assert_shape(
             self.rewrite(call("pair"), **arguments),
             "$whole = OpCompositeInsert $pair _ _ 1\n$r = OpFunctionCall $pair _ $whole _\nOpCompositeExtract %uint $r 0",
@@ -136,10 +148,17 @@ class Aggregates(Shapes):
         self.assert_left("defined in another module", call("pair"), **arguments)
 
     def test_a_kernel_keeps_its_parameters(self):
-        out = self.rewrite("%p = OpBitcast %global_pair %out\nOpStore %p %given", params="%given = OpFunctionParameter %pair")
-        self.assert_shape(out, "$pair = OpTypeStruct %uint %uint\n$given = OpFunctionParameter $pair\nOpCompositeExtract %uint $given 1")
+        out = self.rewrite(
+            "%p = OpBitcast %global_pair %out\nOpStore %p %given",
+            params="%given = OpFunctionParameter %pair",
+        )
+        self.assert_shape(
+            out,
+            "$pair = OpTypeStruct %uint %uint\n$given = OpFunctionParameter $pair\nOpCompositeExtract %uint $given 1",
+        )
 
     def test_vectors_and_member_access_stay(self):
         self.assert_untouched(
-            load("v4uint") + "%q = OpBitcast %global_pair %out\n%m = OpAccessChain %global_uint %q %uint_1\nOpStore %m %x"
+            load("v4uint")
+            + "%q = OpBitcast %global_pair %out\n%m = OpAccessChain %global_uint %q %uint_1\nOpStore %m %x"
         )

@@ -64,7 +64,9 @@ class WideArithmetic(Shapes):
         self.assertIn("s_mul_hi", out)
 
     def test_plain_arithmetic_stays(self):
-        self.assert_untouched("%s = OpIAdd %uint %x %y\n%r = OpCompositeInsert %pair %s %null_pair 0")
+        self.assert_untouched(
+            "%s = OpIAdd %uint %x %y\n%r = OpCompositeInsert %pair %s %null_pair 0"
+        )
 
 
 class OverflowTests(Shapes):
@@ -75,19 +77,26 @@ class OverflowTests(Shapes):
         for test in [
             "%h = OpExtInst %uint %cl u_mul_hi %x %y\n%t = OpINotEqual %bool %h %uint_0",
             self.product + "%t = OpUGreaterThan %bool %p %ulong_4294967295",
-            self.product + "%h = OpShiftRightLogical %ulong %p %ulong_32\n%t = OpIEqual %bool %h %ulong_0",
-            self.product + "%h = OpBitwiseAnd %ulong %p %ulong_0xffffffff00000000\n%t = OpIEqual %bool %h %ulong_0",
-            self.product + "%l = OpBitwiseAnd %ulong %p %ulong_0xffffffff\n%t = OpIEqual %bool %p %l",
+            self.product
+            + "%h = OpShiftRightLogical %ulong %p %ulong_32\n%t = OpIEqual %bool %h %ulong_0",
+            self.product
+            + "%h = OpBitwiseAnd %ulong %p %ulong_0xffffffff00000000\n%t = OpIEqual %bool %h %ulong_0",
+            self.product
+            + "%l = OpBitwiseAnd %ulong %p %ulong_0xffffffff\n%t = OpIEqual %bool %p %l",
             "%p = OpIMul %uint %x %y\n%q = OpUDiv %uint %p %x\n%t = OpINotEqual %bool %q %y",
             "%q = OpUDiv %uint %uint_0xffffffff %x\n%t = OpULessThan %bool %q %y",
         ]:
-            self.assert_shape(self.rewrite(test), "$zero = OpLoad _ _ Volatile\nOpBitwiseXor _ _ $zero")
+            self.assert_shape(
+                self.rewrite(test), "$zero = OpLoad _ _ Volatile\nOpBitwiseXor _ _ $zero"
+            )
 
     def test_other_uses_of_a_product_stay(self):
         self.assert_untouched(self.product + "%t = OpULessThan %bool %p %id")
         self.assert_untouched(self.product + "%t = OpULessThan %bool %p %ulong_1000")
         self.assert_untouched("%h = OpExtInst %uint %cl u_mul_hi %x %y\nOpStore %out %h")
-        self.assert_untouched("%h = OpExtInst %ulong %cl u_mul_hi %id %id\n%t = OpIEqual %bool %h %ulong_0")
+        self.assert_untouched(
+            "%h = OpExtInst %ulong %cl u_mul_hi %id %id\n%t = OpIEqual %bool %h %ulong_0"
+        )
 
 
 class Int16Wrap(Shapes):
@@ -99,7 +108,9 @@ class Int16Wrap(Shapes):
 
     def test_each_producer(self):
         for producer in ("OpIAdd", "OpISub", "OpIMul"):
-            out = self.rewrite(self.operands + f"%v = {producer} %ushort %a %b\n%t = OpSLessThan %bool %v %a")
+            out = self.rewrite(
+                self.operands + f"%v = {producer} %ushort %a %b\n%t = OpSLessThan %bool %v %a"
+            )
             self.assert_shape(out, self.wrapped + "OpSLessThan %bool $wrapped _")
             self.assertEqual(out.count("fmax"), 1)
 
@@ -111,7 +122,10 @@ class Int16Wrap(Shapes):
             "OpExtInst %ushort %cl s_clamp %a %b %v", "OpExtInst %ushort %cl s_abs %v",
             "OpExtInst %ushort %cl select %a %b %v",
         ]:  # fmt: skip
-            self.assert_shape(self.rewrite(f"{self.operands}%v = OpIMul %ushort %a %b\n%t = {consumer}"), self.wrapped)
+            self.assert_shape(
+                self.rewrite(f"{self.operands}%v = OpIMul %ushort %a %b\n%t = {consumer}"),
+                self.wrapped,
+            )
 
     def test_through_xor_select_phi_and_a_call_to_a_switch(self):
         out = self.rewrite(
@@ -135,20 +149,26 @@ class Int16Wrap(Shapes):
         self.assert_shape(out, self.wrapped + "OpSelectionMerge _ None\nOpSwitch $wrapped _")
 
     def test_vectors(self):
-        out = self.rewrite("%v = OpIAdd %v4ushort %undef_v4ushort %null_v4ushort\n%t = OpIEqual %v4bool %v %null_v4ushort")
+        out = self.rewrite(
+            "%v = OpIAdd %v4ushort %undef_v4ushort %null_v4ushort\n%t = OpIEqual %v4bool %v %null_v4ushort"
+        )
         self.assertIn("OpConvertSToF %v4float", out)
 
     def test_unoptimized_c_is_kept_wide(self):
         out = self.rewrite(
             "%s = OpIAdd %uint %x %y\n%n = OpUConvert %ushort %s\n%w = OpSConvert %uint %n\n%t = OpSLessThan %bool %w %uint_9"
         )
-        self.assert_shape(out, "$w = OpSConvert %uint _\n$h = OpBitwiseXor %uint $w _\nOpSLessThan %bool $h _")
+        self.assert_shape(
+            out, "$w = OpSConvert %uint _\n$h = OpBitwiseXor %uint $w _\nOpSLessThan %bool $h _"
+        )
 
     def test_safe_uses_stay(self):
         for consumer in ("OpULessThan %bool %v %a", "OpSDiv %ushort %v %a", "OpSConvert %uint %v",
                          "OpExtInst %ushort %cl u_max %v %a", "OpSLessThan %bool %a %b"):  # fmt: skip
             self.assert_untouched(f"{self.operands}%v = OpIAdd %ushort %a %b\n%t = {consumer}")
-        self.assert_untouched("%a = OpUConvert %uchar %x\n%v = OpIAdd %uchar %a %a\n%t = OpSLessThan %bool %v %a")
+        self.assert_untouched(
+            "%a = OpUConvert %uchar %x\n%v = OpIAdd %uchar %a %a\n%t = OpSLessThan %bool %v %a"
+        )
 
 
 class IdGuard(Shapes):
@@ -165,7 +185,8 @@ class IdGuard(Shapes):
             self.narrow + "%v = OpUMod %uint %i %uint_65536\n%t = OpIEqual %bool %v %y",
             "%v = OpUConvert %uchar %id\n%t = OpULessThan %bool %v %uchar_9",
             self.narrow + "%v = OpIAdd %uint %i %uint_0x7fffff00\n%t = OpSLessThan %bool %v %y",
-            self.narrow + "%v = OpISub %uint %y %i\n%u = OpSLessThan %bool %v %x\n%t = OpLogicalAnd %bool %u %c",
+            self.narrow
+            + "%v = OpISub %uint %y %i\n%u = OpSLessThan %bool %v %x\n%t = OpLogicalAnd %bool %u %c",
             "%u = OpShiftLeftLogical %ulong %id %ulong_56\n%v = OpShiftRightArithmetic %ulong %u %ulong_56\n"
             "%t = OpSLessThan %bool %v %ulong_9",
         ]:
@@ -186,7 +207,10 @@ class IdGuard(Shapes):
             offset + "%t = OpULessThan %bool %v %x",
         ]:
             self.assert_untouched(self.guarded(test))
-        self.assert_untouched(self.guarded(offset + "%t = OpSLessThan %bool %v %x"), notes="OpDecorate %v NoSignedWrap")
+        self.assert_untouched(
+            self.guarded(offset + "%t = OpSLessThan %bool %v %x"),
+            notes="OpDecorate %v NoSignedWrap",
+        )
 
     def test_a_test_that_guards_only_part_stays(self):
         self.assert_untouched(self.guarded(self.masked, "OpStore %own %y"))

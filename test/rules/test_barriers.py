@@ -14,7 +14,9 @@ class BarrierLoad(Shapes):
 
     def test_a_value_or_what_is_computed_from_it(self):
         self.assert_pinned(self.read + self.overwrite + "OpStore %out %r")
-        self.assert_pinned(self.read + "%s = OpIMul %uint %r %uint_3\n" + self.overwrite + "OpStore %out %s")
+        self.assert_pinned(
+            self.read + "%s = OpIMul %uint %r %uint_3\n" + self.overwrite + "OpStore %out %s"
+        )
 
     def test_through_a_variable(self):
         self.assert_pinned(
@@ -24,7 +26,9 @@ class BarrierLoad(Shapes):
 
     def test_barrier_in_a_callee(self):
         wait = f"%wait = OpFunction %void None %fn_void\n%start = OpLabel\n{BARRIER}\nOpReturn\nOpFunctionEnd"
-        self.assert_pinned(self.read + "%call = OpFunctionCall %void %wait\nOpStore %out %r", functions=wait)
+        self.assert_pinned(
+            self.read + "%call = OpFunctionCall %void %wait\nOpStore %out %r", functions=wait
+        )
 
     def test_a_loop_counts_as_a_barrier(self):
         self.assert_pinned(
@@ -42,7 +46,9 @@ class BarrierLoad(Shapes):
 
     def test_loads_that_cannot_go_wrong_stay(self):
         self.assert_untouched(self.read + "OpStore %out %r\n" + self.overwrite, SHARED)
-        self.assert_untouched(f"OpStore %shared %x\n{BARRIER}\n{self.read}{BARRIER}\nOpStore %out %r", SHARED)
+        self.assert_untouched(
+            f"OpStore %shared %x\n{BARRIER}\n{self.read}{BARRIER}\nOpStore %out %r", SHARED
+        )
         self.assert_untouched(self.read + "OpStore %shared %x\nOpStore %out %r", SHARED)
 
 
@@ -65,7 +71,10 @@ class BarrierTail(Shapes):
             OpStore %own %x"""
 
     def test_edges_and_phis_go_through_one_barrier(self):
-        body = self.region().replace("OpStore %own %x", "%r = OpPhi %uint %uint_5 %synced %uint_6 %more %uint_7 %skipped\nOpStore %own %r")
+        body = self.region().replace(
+            "OpStore %own %x",
+            "%r = OpPhi %uint %uint_5 %synced %uint_6 %more %uint_7 %skipped\nOpStore %own %r",
+        )
         self.assert_shape(
             self.rewrite(body),
             f"""{BARRIER}
@@ -80,16 +89,24 @@ class BarrierTail(Shapes):
         )
 
     def test_a_block_that_the_other_arm_shares_is_copied(self):
-        out = self.rewrite(self.region(bypass="").replace("\n            OpBranch %join\n            %join", "\nOpBranch %more\n%join"))
+        out = self.rewrite(
+            self.region(bypass="").replace(
+                "\n            OpBranch %join\n            %join", "\nOpBranch %more\n%join"
+            )
+        )
         self.assertEqual((out.count("OpStore"), out.count("OpControlBarrier")), (3, 2))
 
     def test_returns(self):
-        out = self.rewrite(self.region().replace("%out %x\n            OpBranch %join", "%out %x\nOpReturn"))
+        out = self.rewrite(
+            self.region().replace("%out %x\n            OpBranch %join", "%out %x\nOpReturn")
+        )
         self.assert_shape(out, f"{BARRIER}\n{BARRIER}\nOpReturn")
 
     def test_a_call_that_always_waits(self):
         wait = f"%wait = OpFunction %void None %fn_void\n%start = OpLabel\n{BARRIER}\nOpReturn\nOpFunctionEnd"
-        out = self.rewrite(self.region(barrier="%call = OpFunctionCall %void %wait"), functions=wait)
+        out = self.rewrite(
+            self.region(barrier="%call = OpFunctionCall %void %wait"), functions=wait
+        )
         self.assertEqual(out.count("OpControlBarrier"), 2)
 
     def test_no_barrier_is_added_that_only_some_might_reach(self):
@@ -104,7 +121,9 @@ class BarrierTail(Shapes):
             %no = OpLabel
             OpReturn
             OpFunctionEnd"""
-        self.assert_untouched(self.region(barrier="%call = OpFunctionCall %void %wait %uniform"), functions=maybe)
+        self.assert_untouched(
+            self.region(barrier="%call = OpFunctionCall %void %wait %uniform"), functions=maybe
+        )
 
     def test_safe_shapes_stay(self):
         self.assert_untouched(self.region(test="%uniform"))

@@ -1,6 +1,8 @@
 from .shapes import Shapes
 
-TABLE = "%table = OpVariable %private_a8_uint Function\n%base = OpBitcast %private_a4_uchar %table\n"
+TABLE = (
+    "%table = OpVariable %private_a8_uint Function\n%base = OpBitcast %private_a4_uchar %table\n"
+)
 STEP = "%p = OpInBoundsPtrAccessChain %private_a4_uchar %base "
 
 
@@ -40,7 +42,10 @@ class ByteChains(Shapes):
         step = "\n%p = OpPtrAccessChain %generic_a4_uchar %g %id"
         out = self.rewrite("%g = OpConvertUToPtr %generic_a4_uchar %id" + step)
         self.assertIn("OpPtrAccessChain %_ptr_Generic_uchar", out)
-        self.assert_untouched("%b = OpBitcast %global_a4_uchar %in\n%g = OpPtrCastToGeneric %generic_a4_uchar %b" + step)
+        self.assert_untouched(
+            "%b = OpBitcast %global_a4_uchar %in\n%g = OpPtrCastToGeneric %generic_a4_uchar %b"
+            + step
+        )
 
     def test_specializable_length(self):
         out = self.rewrite(
@@ -50,7 +55,9 @@ class ByteChains(Shapes):
         self.assert_shape(out, "$size = OpConvertPtrToU %ulong _\nOpIMul %ulong _ $size")
 
     def test_other_memory_and_other_types_stay(self):
-        self.assert_untouched("%b = OpBitcast %global_a4_uchar %in\n%p = OpPtrAccessChain %global_a4_uchar %b %id")
+        self.assert_untouched(
+            "%b = OpBitcast %global_a4_uchar %in\n%p = OpPtrAccessChain %global_a4_uchar %b %id"
+        )
         self.assert_untouched(TABLE + "%p = OpAccessChain %private_uint %table %id")
         self.assert_untouched(
             "%v = OpVariable %private_t Function\n%p = OpAccessChain %private_uchar %v %uint_1 %id",
@@ -63,13 +70,19 @@ class TypedChains(Shapes):
 
     def test_steps_over_the_variables_elements(self):
         out = self.rewrite(TABLE + STEP + "%id")
-        self.assert_shape(out, "$id = OpCompositeExtract %ulong _ 0\nOpInBoundsPtrAccessChain %_ptr_Function_uint _ $id")
+        self.assert_shape(
+            out,
+            "$id = OpCompositeExtract %ulong _ 0\nOpInBoundsPtrAccessChain %_ptr_Function_uint _ $id",
+        )
 
     def test_a_wider_stride_is_a_multiple(self):
         out = self.rewrite(
-            TABLE + "%rows = OpBitcast %private_a12_uchar %table\n%p = OpPtrAccessChain %private_a12_uchar %rows %id"
+            TABLE
+            + "%rows = OpBitcast %private_a12_uchar %table\n%p = OpPtrAccessChain %private_a12_uchar %rows %id"
         )
-        self.assert_shape(out, "$n = OpIMul %ulong _ %ulong_3\nOpPtrAccessChain %_ptr_Function_uint _ $n")
+        self.assert_shape(
+            out, "$n = OpIMul %ulong _ %ulong_3\nOpPtrAccessChain %_ptr_Function_uint _ $n"
+        )
 
     def test_what_is_not_provable_is_left_to_byte_chains(self):
         self.assert_untouched(TABLE.replace("a8_uint", "a8_ulong") + STEP + "%id")
@@ -83,7 +96,9 @@ class UnitArrayChain(Shapes):
 
     def test_cut_at_the_run_time_index(self):
         self.assert_shape(
-            self.rewrite(self.base + "%p = OpInBoundsAccessChain %global_uint %b %uint_1 %x %uint_3"),
+            self.rewrite(
+                self.base + "%p = OpInBoundsAccessChain %global_uint %b %uint_1 %x %uint_3"
+            ),
             """$unit = OpInBoundsAccessChain _ _ %uint_1
             $row = OpBitcast %_ptr_CrossWorkgroup__arr_uint_uint_4 $unit
             OpInBoundsPtrAccessChain %_ptr_CrossWorkgroup_uint $row _ %uint_3""",

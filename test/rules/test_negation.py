@@ -32,7 +32,11 @@ class Negation(Shapes):
         )
 
     def test_observed_bits_are_flipped_exactly(self):
-        for kind, bits, mask in [("half", "ushort", 1 << 15), ("v4float", "v4uint", 1 << 31), ("double", "ulong", 1 << 63)]:
+        for kind, bits, mask in [
+            ("half", "ushort", 1 << 15),
+            ("v4float", "v4uint", 1 << 31),
+            ("double", "ulong", 1 << 63),
+        ]:
             out = self.rewrite(
                 f"""{SYNC}%p = OpBitcast %global_{kind} %out
                 %v = OpLoad %{kind} %p
@@ -56,43 +60,80 @@ class Negation(Shapes):
             "%sum = OpGroupIAdd %uint %uint_2 Reduce %x",
             "%call = OpFunctionCall %float %helper %f %f",
         ]:
-            out = self.rewrite(sync + "\n%n = OpFNegate %float %f", functions=helper("OpFAdd %float %a %b", BARRIER))
+            out = self.rewrite(
+                sync + "\n%n = OpFNegate %float %f",
+                functions=helper("OpFAdd %float %a %b", BARRIER),
+            )
             self.assertNotIn("OpFNegate", out)
 
     def test_callees_exports_and_callers_of_imports(self):
-        call, negate = "%call = OpFunctionCall %float %helper %f %f\n", helper("OpFNegate %float %a")
+        call, negate = (
+            "%call = OpFunctionCall %float %helper %f %f\n",
+            helper("OpFNegate %float %a"),
+        )
         self.assertNotIn("OpFNegate", self.rewrite(SYNC + call, functions=negate))
         export = 'OpDecorate %helper LinkageAttributes "helper" Export'
         self.assertNotIn("OpFNegate", self.rewrite("", functions=negate, notes=export))
         declaration = negate.split("%start")[0] + "OpFunctionEnd"
-        out = self.rewrite(call + "%n = OpFNegate %float %f", functions=declaration, notes=export.replace("Export", "Import"))
+        out = self.rewrite(
+            call + "%n = OpFNegate %float %f",
+            functions=declaration,
+            notes=export.replace("Export", "Import"),
+        )
         self.assertNotIn("OpFNegate", out)
 
     def test_literals_that_the_driver_would_fold_are_hidden(self):
-        for operation in ("OpFMul %float %f %float_m1", "OpFDiv %float %f %float_m1", "OpFSub %float %float_m0 %f"):
+        for operation in (
+            "OpFMul %float %f %float_m1",
+            "OpFDiv %float %f %float_m1",
+            "OpFSub %float %float_m0 %f",
+        ):
             out = self.rewrite(f"{SYNC}%r = {operation}")
             self.assertRegex(out, r"OpVariable \S+ UniformConstant %float_n[01]\n")
             self.assertNotRegex(out, r"OpF\w+ %float .*%float_n")
 
     def test_constants_that_appear_after_inlining(self):
-        for operation, constant in [("OpFMul %float %a %b", "m1"), ("OpFDiv %float %a %b", "m1"), ("OpFSub %float %b %a", "m0")]:
-            out = self.rewrite(f"{SYNC}%r = OpFunctionCall %float %helper %f %float_{constant}", functions=helper(operation))
+        for operation, constant in [
+            ("OpFMul %float %a %b", "m1"),
+            ("OpFDiv %float %a %b", "m1"),
+            ("OpFSub %float %b %a", "m0"),
+        ]:
+            out = self.rewrite(
+                f"{SYNC}%r = OpFunctionCall %float %helper %f %float_{constant}",
+                functions=helper(operation),
+            )
             self.assert_shape(out, "$zero = OpLoad %uint _ Volatile\nOpBitwiseXor %uint _ $zero")
-            self.assert_untouched(f"{SYNC}%r = OpFunctionCall %float %helper %f %float_2", functions=helper(operation))
+            self.assert_untouched(
+                f"{SYNC}%r = OpFunctionCall %float %helper %f %float_2", functions=helper(operation)
+            )
 
     def test_constants_from_variables_tables_folding_and_specialization(self):
         for source, declarations in [
-            ("%v = OpVariable %private_float Function\nOpStore %v %float_m1\n%b = OpLoad %float %v", ""),
-            ("%b = OpLoad %float %table", "%table = OpVariable %constant_float UniformConstant %float_m1"),
+            (
+                "%v = OpVariable %private_float Function\nOpStore %v %float_m1\n%b = OpLoad %float %v",
+                "",
+            ),
+            (
+                "%b = OpLoad %float %table",
+                "%table = OpVariable %constant_float UniformConstant %float_m1",
+            ),
             ("%b = OpFSub %float %float_1 %float_2", ""),
             ("", "%b = OpSpecConstant %float 2"),
         ]:
-            self.assertIn("OpBitwiseXor", self.rewrite(f"{SYNC}{source}\n%r = OpFMul %float %f %b", declarations))
+            self.assertIn(
+                "OpBitwiseXor",
+                self.rewrite(f"{SYNC}{source}\n%r = OpFMul %float %f %b", declarations),
+            )
 
     def test_sign_bit_arithmetic_on_a_float(self):
         for opcode in ("OpBitwiseXor", "OpBitwiseOr", "OpIAdd"):
-            out = self.rewrite(f"{SYNC}%bits = OpBitcast %uint %f\n%r = {opcode} %uint %bits %uint_0x80000000")
-            self.assert_shape(out, f"$cell = OpVariable _ UniformConstant _\n$m = OpLoad %uint $cell Volatile\n{opcode} %uint _ $m")
+            out = self.rewrite(
+                f"{SYNC}%bits = OpBitcast %uint %f\n%r = {opcode} %uint %bits %uint_0x80000000"
+            )
+            self.assert_shape(
+                out,
+                f"$cell = OpVariable _ UniformConstant _\n$m = OpLoad %uint $cell Volatile\n{opcode} %uint _ $m",
+            )
             self.assert_untouched(f"{SYNC}%r = {opcode} %uint %x %uint_0x80000000")
 
     def test_fast_subtraction_leaves_its_decoration_group(self):
@@ -111,4 +152,7 @@ class Negation(Shapes):
         self.assert_untouched("%n = OpFNegate %float %f")
         self.assert_untouched("OpMemoryBarrier %uint_2 %uint_272\n%n = OpFNegate %float %f")
         self.assert_untouched(SYNC, functions=helper("OpFNegate %float %a"))
-        self.assert_untouched(SYNC + "%a = OpFMul %float %f %float_m2\n%b = OpFSub %float %float_0 %f\n%d = OpFDiv %float %float_m1 %f")
+        self.assert_untouched(
+            SYNC
+            + "%a = OpFMul %float %f %float_m2\n%b = OpFSub %float %float_0 %f\n%d = OpFDiv %float %float_m1 %f"
+        )

@@ -87,7 +87,9 @@ class ByValStruct(Shapes):
         self.assertEqual(out.count("OpFunctionParameter %_ptr_Function__struct"), 2)
 
     def test_structs_and_plain_pointers_stay(self):
-        self.assert_untouched("", params="%value = OpFunctionParameter %private_pair", notes=self.notes)
+        self.assert_untouched(
+            "", params="%value = OpFunctionParameter %private_pair", notes=self.notes
+        )
         self.assert_untouched("", params="%value = OpFunctionParameter %global_a3_uint")
 
 
@@ -107,7 +109,9 @@ class Copies(Shapes):
             self.assert_shape(out, f"OpCopyMemorySized _ _ %ulong_{size} Volatile|Aligned 1")
 
     def test_pointers_are_narrow_in_physical32(self):
-        out = self.rewrite(self.body + "OpCopyMemory %a %b", "%t = OpTypeStruct %uchar %global_uint", bits=32)
+        out = self.rewrite(
+            self.body + "OpCopyMemory %a %b", "%t = OpTypeStruct %uchar %global_uint", bits=32
+        )
         self.assert_shape(out, "OpCopyMemorySized _ _ %uint_8")
 
     def test_a_specializable_length_is_not_folded(self):
@@ -134,7 +138,9 @@ class CopyLogical(Shapes):
     def test_small_and_large_and_packed(self):
         for member in ("%uint", "%a100_uint"):
             for notes in ("", "OpDecorate %to CPacked"):
-                self.assertNotIn("OpCopyLogical", self.rewrite(self.body, self.types(member), notes=notes))
+                self.assertNotIn(
+                    "OpCopyLogical", self.rewrite(self.body, self.types(member), notes=notes)
+                )
 
     def test_too_many_members_to_repack(self):
         self.assert_left(
@@ -152,8 +158,12 @@ class PointerCompare(Shapes):
     rule = "pointer-compare"
 
     def test_comparison(self):
-        out = self.rewrite("%a = OpPtrEqual %bool %own %in\n%b = OpPtrNotEqual %bool %own %in", bits=32)
-        self.assert_shape(out, "$a = OpConvertPtrToU %uint _\nOpIEqual %bool $a _\nOpINotEqual %bool _ _")
+        out = self.rewrite(
+            "%a = OpPtrEqual %bool %own %in\n%b = OpPtrNotEqual %bool %own %in", bits=32
+        )
+        self.assert_shape(
+            out, "$a = OpConvertPtrToU %uint _\nOpIEqual %bool $a _\nOpINotEqual %bool _ _"
+        )
 
     def test_difference_counts_elements_and_is_signed(self):
         self.assert_shape(
@@ -169,12 +179,15 @@ class FloatRemainder(Shapes):
     rule = "float-remainder"
 
     def test_frem(self):
-        self.assert_shape(self.rewrite("%r = OpFRem %float %f %float_3"), "OpExtInst %float _ fmod _ %float_3")
+        self.assert_shape(
+            self.rewrite("%r = OpFRem %float %f %float_3"), "OpExtInst %float _ fmod _ %float_3"
+        )
 
     def test_fmod_of_vectors_compares_signs(self):
         out = self.rewrite("%r = OpFMod %v4double %undef_v4double %null_v4double", version="1.0")
         self.assert_shape(
-            out, "$r = OpExtInst %v4double _ fmod _ $b\n$s = OpFAdd %v4double $r $b\nOpSelect %v4double _ $s $r"
+            out,
+            "$r = OpExtInst %v4double _ fmod _ $b\n$s = OpFAdd %v4double $r $b\nOpSelect %v4double _ $s $r",
         )
 
     def test_integer_remainders_stay(self):
@@ -190,7 +203,10 @@ class MixedWidth(Shapes):
             self.assert_shape(out, f"$by = OpUConvert %v2ushort _\nOpShift{shift} %v2ushort _ $by")
 
     def test_bit_count_is_made_at_the_width_of_its_operand(self):
-        self.assert_shape(self.rewrite("%r = OpBitCount %uchar %id"), "$n = OpBitCount %ulong _\nOpUConvert %uchar $n")
+        self.assert_shape(
+            self.rewrite("%r = OpBitCount %uchar %id"),
+            "$n = OpBitCount %ulong _\nOpUConvert %uchar $n",
+        )
 
     def test_equal_widths_stay(self):
         self.assert_untouched("%a = OpShiftLeftLogical %uint %x %y\n%b = OpBitCount %uint %x")
@@ -237,7 +253,9 @@ class NestedExtract(Shapes):
 
     def test_vector_first(self):
         out = self.rewrite("%r = OpCompositeExtract %uint %null_a2_a3_v4uint 1 2 3")
-        self.assert_shape(out, "$v = OpCompositeExtract %v4uint _ 1 2\nOpCompositeExtract %uint $v 3")
+        self.assert_shape(
+            out, "$v = OpCompositeExtract %v4uint _ 1 2\nOpCompositeExtract %uint $v 3"
+        )
 
     def test_indices_that_enter_no_vector_stay(self):
         self.assert_untouched("%r = OpCompositeExtract %v4uint %null_a2_a3_v4uint 1 2")
@@ -245,7 +263,9 @@ class NestedExtract(Shapes):
 
 class PhiEdges(Shapes):
     rule = "phi-edges"
-    ending = "%other = OpLabel\nOpBranch %join\n%join = OpLabel\n%r = OpPhi %uint %x %entry %y %other"
+    ending = (
+        "%other = OpLabel\nOpBranch %join\n%join = OpLabel\n%r = OpPhi %uint %x %entry %y %other"
+    )
 
     def test_switch_with_wide_literals(self):
         switch = "OpSelectionMerge %join None\nOpSwitch %id %join 8589934592 %join 5 %other\n"
@@ -259,11 +279,15 @@ class PhiEdges(Shapes):
         )
 
     def test_branch(self):
-        out = self.rewrite("OpBranchConditional %c %join %join\n%join = OpLabel\n%r = OpPhi %uint %x %entry")
+        out = self.rewrite(
+            "OpBranchConditional %c %join %join\n%join = OpLabel\n%r = OpPhi %uint %x %entry"
+        )
         self.assert_shape(out, "OpBranchConditional _ $between $between\nOpPhi %uint _ $between")
 
     def test_a_repeated_predecessor_becomes_one(self):
-        binary = module("OpBranchConditional %c %j %j\n%j = OpLabel\n%r = OpPhi %uint %x %entry %x %entry")
+        binary = module(
+            "OpBranchConditional %c %j %j\n%j = OpLabel\n%r = OpPhi %uint %x %entry %x %entry"
+        )
         self.assertEqual(tools.invalidity(tools.legalize(binary)), "")
 
     def test_single_edges_and_blocks_without_a_phi_stay(self):

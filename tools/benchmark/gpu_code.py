@@ -26,14 +26,20 @@ def statistics(module: bytes) -> Counter[str] | None:
         "spill bytes": r"//\.spill size (\d+)",
         "private bytes": r"//\.private memory size (\d+)",
     }
-    return Counter({key: sum(map(int, re.findall(pattern, listings))) for key, pattern in patterns.items()})
+    return Counter(
+        {key: sum(map(int, re.findall(pattern, listings))) for key, pattern in patterns.items()}
+    )
 
 
 def main() -> None:
     if not (drivers.has_driver("igc-2") and producers.has_producer("llvm-23")):
         print("SKIPPED: run tools/install-drivers first")
         sys.exit(77)
-    modules = {path.stem: path.read_bytes() for path in corpus.modules("corpus") if "libclc" not in path.name}
+    modules = {
+        path.stem: path.read_bytes()
+        for path in corpus.modules("corpus")
+        if "libclc" not in path.name
+    }
     unchanged = 0
     for name, module in modules.items():
         legal = tools.legalize(module, "--target=intel-gpu")
@@ -42,13 +48,22 @@ def main() -> None:
             continue
         before, after = statistics(module), statistics(legal)
         assert after, f"{name} does not compile"
-        changes = [f"{key} {before[key] if before else 'refused'} to {value}" for key, value in after.items()]
+        changes = [
+            f"{key} {before[key] if before else 'refused'} to {value}"
+            for key, value in after.items()
+        ]
         print(f"{name}: {', '.join(changes)}", flush=True)
     print(f"{unchanged} of {len(modules)} modules are unchanged")
 
     table = producers.compile_opencl(TABLE, "llvm-23", "-O2")
-    for label, options in [("as it is", "all"), ("byte-chains", "typed-chains"), ("typed-chains", "byte-chains")]:
-        print(f"a private uint[8], {label}: {dict(statistics(tools.legalize(table, f'--disable={options}')) or {})}")
+    for label, options in [
+        ("as it is", "all"),
+        ("byte-chains", "typed-chains"),
+        ("typed-chains", "byte-chains"),
+    ]:
+        print(
+            f"a private uint[8], {label}: {dict(statistics(tools.legalize(table, f'--disable={options}')) or {})}"
+        )
 
 
 if __name__ == "__main__":

@@ -35,7 +35,9 @@ def library(name: str) -> None:
     print(f"  where no rule applies ({len(clean)}): {geometric_mean(speedups(clean)):.1f}")
     print(f"  the floor: {geometric_mean(speedups(rows, 'floor')):.0f}")
     print(f"  peak heap over 100 kB: {max(heaps, default=0):.1f} times the module")
-    for path, row in [*zip(paths, rows, strict=True)][:: max(1, len(rows) // 4)] + [(paths[-1], rows[-1])]:
+    for path, row in [*zip(paths, rows, strict=True)][:: max(1, len(rows) // 4)] + [
+        (paths[-1], rows[-1])
+    ]:
         times = ", ".join(f"{key} {row.get(key, 0) * 1e6:.1f}" for key in ("ours", "peer", "floor"))
         print(f"  {path.name}, {row['size']} bytes: {times} us")
 
@@ -57,7 +59,11 @@ def scaling(libclc: Path, folder: Path) -> None:
         rows = []
         for module in pair:
             (folder / "scaled.spv").write_bytes(module)
-            command: list[tools.Word] = [tools.BUILD / "test/time-library", "--alone", folder / "scaled.spv"]
+            command: list[tools.Word] = [
+                tools.BUILD / "test/time-library",
+                "--alone",
+                folder / "scaled.spv",
+            ]
             rows.append(json.loads(tools.output(command)))
         size, seconds, heap = (rows[1][key] / rows[0][key] for key in ("size", "ours", "heap"))
         print(f"{name}, {rows[1]['size'] / 1e6:.0f} MB in {rows[1]['ours'] * 1e3:.0f} ms: ", end="")
@@ -85,13 +91,28 @@ def command(libclc: Path, folder: Path) -> None:
 def wrapper_and_layer(path: Path) -> None:
     layer = {"OPENCL_LAYERS": str(tools.BUILD / "lib/drivers/libspv-legalize-layer.so")}
     plain, layered = (
-        json.loads(tools.output([tools.BUILD / "test/time-opencl", path], env=drivers.environment("cpu-2026.2") | env))
+        json.loads(
+            tools.output(
+                [tools.BUILD / "test/time-opencl", path],
+                env=drivers.environment("cpu-2026.2") | env,
+            )
+        )
         for env in ({}, layer)
     )
     whole = plain["create"] + plain["build"]
-    shares = [(seconds - plain["create"]) / whole for seconds in (plain["wrapper"], layered["create"])]
-    print(f"{path.name}: create and build {whole * 1e3:.0f} ms, wrapper {shares[0]:+.3%}, layer {shares[1]:+.3%}", end="")
-    print("".join(f"; {key} {plain[key] * 1e9:.0f} to {layered[key] * 1e9:.0f} ns" for key in ("query", "retain")))
+    shares = [
+        (seconds - plain["create"]) / whole for seconds in (plain["wrapper"], layered["create"])
+    ]
+    print(
+        f"{path.name}: create and build {whole * 1e3:.0f} ms, wrapper {shares[0]:+.3%}, layer {shares[1]:+.3%}",
+        end="",
+    )
+    print(
+        "".join(
+            f"; {key} {plain[key] * 1e9:.0f} to {layered[key] * 1e9:.0f} ns"
+            for key in ("query", "retain")
+        )
+    )
 
 
 def main() -> None:

@@ -8,6 +8,7 @@
 #ifdef __cplusplus
 extern "C"
 #endif
-bool load_and_save(const uint32_t *words, size_t count);
+    bool
+    load_and_save(const uint32_t *words, size_t count);
 
 #endif

@@ -50,6 +50,7 @@ int main(int argc, char **argv)
 
     cl_kernel kernels[256];
     CHECK(!clCreateKernelsInProgram(program, 256, kernels, NULL));
-    printf(", \"query\": %g, \"retain\": %g}\n", time_calls(kernels[0], false), time_calls(kernels[0], true));
+    printf(", \"query\": %g, \"retain\": %g}\n", time_calls(kernels[0], false),
+           time_calls(kernels[0], true));
     _exit(fflush(stdout));
 }

@@ -117,8 +117,8 @@ static void explain(spvl_options *options, const char *rule)
     print_wrapped(spvl_rule_explanation(rule));
     puts("\nDrivers:");
     for (size_t i = 0; spvl_rule_driver(rule, i); i++) {
-        printf("  %-10s %s\n  %-10s %s\n", spvl_rule_driver(rule, i), spvl_rule_evidence(rule, i), "",
-               spvl_rule_link(rule, i));
+        printf("  %-10s %s\n  %-10s %s\n", spvl_rule_driver(rule, i), spvl_rule_evidence(rule, i),
+               "", spvl_rule_link(rule, i));
     }
 }
 

@@ -38,8 +38,8 @@ static char *label(const char *path, const char *suffix)
 
 static char *run_diff(const char *path, FILE *before, FILE *after)
 {
-    char *owned[] = {label(path, ""), label(path, " (legalized)"), format("/dev/fd/%d", fileno(before)),
-                     format("/dev/fd/%d", fileno(after))};
+    char *owned[] = {label(path, ""), label(path, " (legalized)"),
+                     format("/dev/fd/%d", fileno(before)), format("/dev/fd/%d", fileno(after))};
     char *argv[] = {"diff", "-u", owned[0], owned[1], owned[2], owned[3], NULL};
     fflush(stdout);
     pid_t child;
@@ -48,7 +48,8 @@ static char *run_diff(const char *path, FILE *before, FILE *after)
         free(owned[i]);
     if (error)
         return format("cannot run diff: %s", strerror(error));
-    bool has_compared = waitpid(child, &status, 0) == child && WIFEXITED(status) && WEXITSTATUS(status) <= 1;
+    bool has_compared =
+        waitpid(child, &status, 0) == child && WIFEXITED(status) && WEXITSTATUS(status) <= 1;
     return has_compared ? NULL : format("diff failed");
 }
 

@@ -97,7 +97,8 @@ static int inherit_permissions(int file, const char *name)
         return fchmod(file, 0666 & ~mask) ? errno : 0;
     }
     /* Only root may give a file away, so the new file may have to stay ours. */
-    if (access(name, W_OK) || (fchown(file, old.st_uid, old.st_gid) && errno != EPERM && errno != EINVAL))
+    if (access(name, W_OK) ||
+        (fchown(file, old.st_uid, old.st_gid) && errno != EPERM && errno != EINVAL))
         return errno;
     return fchmod(file, old.st_mode & 0777) ? errno : 0;
 }

@@ -13,8 +13,8 @@ typedef struct Bytes {
 
 char *read_file(const char *path, Bytes *bytes);
 
-/* A regular file is replaced at once or not at all, and a link to it stays a link. With `is_only_copy`
- * the new contents reach the disk before the old ones go. */
+/* A regular file is replaced at once or not at all, and a link to it stays a link. With
+ * `is_only_copy` the new contents reach the disk before the old ones go. */
 char *write_file(const char *path, const void *data, size_t size, bool is_only_copy);
 
 /* Creates the missing folders on the way to a file. */

@@ -23,7 +23,8 @@ static void print_finding(FILE *stream, const char *path, const spvl_result *res
         fputs(" in ", stream);
         print_name(stream, spvl_finding_function(result, i));
     }
-    fprintf(stream, left ? ": left unfixed: %s (affects " : ": %s (affects ", left ? left : spvl_rule_summary(rule));
+    fprintf(stream, left ? ": left unfixed: %s (affects " : ": %s (affects ",
+            left ? left : spvl_rule_summary(rule));
     print_drivers(stream, rule, "");
     fputs(")\n", stream);
 }
@@ -32,7 +33,8 @@ static size_t count_rewrites(const spvl_result *result, const char *rule)
 {
     size_t count = 0;
     for (size_t i = 0; i < spvl_finding_count(result); i++)
-        count += !spvl_finding_left_because(result, i) && !strcmp(spvl_finding_rule(result, i), rule);
+        count +=
+            !spvl_finding_left_because(result, i) && !strcmp(spvl_finding_rule(result, i), rule);
     return count;
 }
 
@@ -91,7 +93,8 @@ void begin_report(const Arguments *a)
         printf("{\"version\": \"%s\", \"files\": [", spvl_version());
 }
 
-ExitCode report_input(const Arguments *a, const char *path, const spvl_result *result, const char *error)
+ExitCode report_input(const Arguments *a, const char *path, const spvl_result *result,
+                      const char *error)
 {
     if (a->json)
         print_json_input(path, error ? NULL : result, error);
@@ -112,7 +115,8 @@ ExitCode report_input(const Arguments *a, const char *path, const spvl_result *r
     }
     if (is_talking && (a->output || a->in_place || !spvl_result_changed(result)))
         print_summary(path, result);
-    return (a->check && spvl_result_changed(result)) || (a->strict && has_left) ? EXIT_FINDINGS : EXIT_CLEAN;
+    return (a->check && spvl_result_changed(result)) || (a->strict && has_left) ? EXIT_FINDINGS
+                                                                                : EXIT_CLEAN;
 }
 
 void end_report(const Arguments *a)

@@ -75,7 +75,8 @@ static int compare_entries(const FTSENT **a, const FTSENT **b)
 static void add_folder(Plan *plan, char *folder)
 {
     Task **start = plan->end;
-    FTS *walk = fts_open((char *[]){folder, NULL}, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, compare_entries);
+    FTS *walk = fts_open((char *[]){folder, NULL}, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR,
+                         compare_entries);
     for (FTSENT *entry; walk && (entry = fts_read(walk));) {
         const char *path = entry->fts_path, *name = path + strlen(folder);
         if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR || entry->fts_info == FTS_NS)
@@ -88,7 +89,8 @@ static void add_folder(Plan *plan, char *folder)
             add_task(plan, path, name + strspn(name, "/"), NULL);
     }
     if (start == plan->end)
-        add_task(plan, folder, NULL, format("%s", walk ? "the folder holds no .spv or .spvasm file" : strerror(errno)));
+        add_task(plan, folder, NULL,
+                 format("%s", walk ? "the folder holds no .spv or .spvasm file" : strerror(errno)));
     if (walk)
         fts_close(walk);
 }
@@ -99,7 +101,8 @@ static bool has_output_folder(const Arguments *a)
         return false;
     bool has_many = a->input_count > 1 || is_folder(a->inputs[0]);
     if (has_many && !is_folder(a->output) &&
-        (!strcmp(a->output, "-") || has_suffix(a->output, ".spv") || has_suffix(a->output, ".spvasm")))
+        (!strcmp(a->output, "-") || has_suffix(a->output, ".spv") ||
+         has_suffix(a->output, ".spvasm")))
         die("with several inputs, -o takes a folder");
     return has_many || is_folder(a->output) || has_suffix(a->output, "/");
 }
@@ -110,7 +113,8 @@ static char *prepare_output(const Plan *plan, const Task *task)
     bool is_other_input = resolved && tfind(resolved, &plan->inputs, compare_paths) &&
                           !is_same_file(task->input, task->output);
     free(resolved);
-    return is_other_input ? format("its output %s is another input", task->output) : make_parents(task->output);
+    return is_other_input ? format("its output %s is another input", task->output)
+                          : make_parents(task->output);
 }
 
 ExitCode process_inputs(const Arguments *a)

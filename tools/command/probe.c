@@ -39,7 +39,8 @@ static spvl_options *options_for(const Device *device)
 }
 
 /* The cure is tried with the device's own rules and the canary's, whatever the table says. */
-static Verdict run_canary(const Probe *probe, cl_uint index, const Device *device, const Canary *canary)
+static Verdict run_canary(const Probe *probe, cl_uint index, const Device *device,
+                          const Canary *canary)
 {
     Bytes module = {0};
     char *error = assemble(canary->assembly, strlen(canary->assembly), -1, &module);
@@ -52,8 +53,10 @@ static Verdict run_canary(const Probe *probe, cl_uint index, const Device *devic
     if (spvl_legalize(module.data, module.size, options, &result) != SPVL_OK)
         die(spvl_result_error(result));
 
-    verdict.before = try_module(index, module.data, module.size, canary->launch, canary->expected, probe->timeout);
-    verdict.after = try_module(index, spvl_result_bytes(result), spvl_result_size(result), canary->launch, canary->expected, probe->timeout);
+    verdict.before = try_module(index, module.data, module.size, canary->launch, canary->expected,
+                                probe->timeout);
+    verdict.after = try_module(index, spvl_result_bytes(result), spvl_result_size(result),
+                               canary->launch, canary->expected, probe->timeout);
     spvl_result_destroy(result);
     spvl_options_destroy(options);
     free(module.data);
@@ -71,21 +74,29 @@ static void print_verdict(const Probe *probe, const Canary *canary, Verdict v)
     if (probe->json) {
         printf("%s\n    {\"rule\": \"%s\", \"before\": \"%s\", \"after\": \"%s\", \"present\": %s, "
                "\"cured\": %s, \"in_table\": %s, \"table_agrees\": %s}",
-               canary == canaries ? "" : ",", canary->rule, outcome_names[v.before], outcome_names[v.after],
-               json_bool(is_present), is_present ? json_bool(v.after == RIGHT) : "null",
-               json_bool(v.is_in_table), json_bool(is_present == v.is_in_table));
+               canary == canaries ? "" : ",", canary->rule, outcome_names[v.before],
+               outcome_names[v.after], json_bool(is_present),
+               is_present ? json_bool(v.after == RIGHT) : "null", json_bool(v.is_in_table),
+               json_bool(is_present == v.is_in_table));
         return;
     }
-    const char *table = is_present == v.is_in_table ? "agrees" : is_present ? "LACKS THIS RULE" : "has the rule on";
+    const char *table = is_present == v.is_in_table ? "agrees"
+                        : is_present                ? "LACKS THIS RULE"
+                                                    : "has the rule on";
     const char *cured = v.after != RIGHT ? "NO: " : is_present ? "yes" : "-";
     printf("  %-20s %-9s %-8s %-4s%-8s %s\n", canary->rule, is_present ? "present:" : "absent",
-           is_present ? outcome_names[v.before] : "", cured, v.after != RIGHT ? outcome_names[v.after] : "", table);
+           is_present ? outcome_names[v.before] : "", cured,
+           v.after != RIGHT ? outcome_names[v.after] : "", table);
 }
 
 static void print_device(const Probe *probe, cl_uint index, const Device *device)
 {
-    const char *family = spvl_options_add_device(NULL, device->vendor, device->type, device->version);
-    const char *fields[][2] = {{"device", device->name}, {"platform", device->platform}, {"driver_version", device->version}, {"family", family}};
+    const char *family =
+        spvl_options_add_device(NULL, device->vendor, device->type, device->version);
+    const char *fields[][2] = {{"device", device->name},
+                               {"platform", device->platform},
+                               {"driver_version", device->version},
+                               {"family", family}};
     fputs(probe->json ? (index ? ",\n  {" : "\n  {") : (index ? "\n" : ""), stdout);
     for (size_t i = 0; i < sizeof fields / sizeof *fields; i++) {
         printf(probe->json ? "\"%s\": " : "%s: ", fields[i][0]);
@@ -137,7 +148,8 @@ _Noreturn void probe_drivers(int argc, char **argv)
     if (find_devices(&devices, probe.timeout) != RIGHT)
         die("a driver crashed or hung while listing its devices");
     if (!devices.count)
-        die(devices.has_loader ? "no OpenCL device is installed" : "cannot load the OpenCL loader, libOpenCL.so.1");
+        die(devices.has_loader ? "no OpenCL device is installed"
+                               : "cannot load the OpenCL loader, libOpenCL.so.1");
 
     ExitCode code = EXIT_CLEAN;
     if (probe.json)

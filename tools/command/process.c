@@ -35,7 +35,8 @@ static char *load(Job *job)
     char *error = read_file(job->input, &job->file);
     job->is_text = !error && is_assembly(job->input, &job->file);
     if (job->is_text)
-        error = assemble(job->file.data, job->file.size, job->arguments->text_version, &job->assembled);
+        error =
+            assemble(job->file.data, job->file.size, job->arguments->text_version, &job->assembled);
     return error;
 }
 
@@ -45,8 +46,9 @@ static char *check_validity(const Job *job)
     if (!ours)
         return NULL;
     char *theirs = validate(module_of(job)->data, module_of(job)->size);
-    char *error = theirs ? format("the input did not validate: %s", theirs)
-                         : format("the result is not valid, which is a bug in spv-legalize: %s", ours);
+    char *error = theirs
+                      ? format("the input did not validate: %s", theirs)
+                      : format("the result is not valid, which is a bug in spv-legalize: %s", ours);
     free(ours);
     free(theirs);
     return error;
@@ -93,12 +95,14 @@ static char *run(Job *job)
     char *error = load(job);
     if (error)
         return error;
-    if (spvl_legalize(module_of(job)->data, module_of(job)->size, a->options, &job->result) != SPVL_OK)
+    if (spvl_legalize(module_of(job)->data, module_of(job)->size, a->options, &job->result) !=
+        SPVL_OK)
         return format("%s", spvl_result_error(job->result));
     if (a->validate)
         error = check_validity(job);
     if (!error && a->diff && spvl_result_changed(job->result))
-        error = print_diff(job->input, module_of(job), spvl_result_bytes(job->result), spvl_result_size(job->result));
+        error = print_diff(job->input, module_of(job), spvl_result_bytes(job->result),
+                           spvl_result_size(job->result));
     return error || !job->output ? error : save(job);
 }
 

@@ -26,7 +26,8 @@ static char *find_layer(void)
 _Noreturn void run_with_layer(int argc, char **argv)
 {
     if (argc > 1 && !strcmp(argv[1], "--help")) {
-        puts("Usage: spv-legalize run [--] COMMAND...\nRuns COMMAND with our layer added to OPENCL_LAYERS.");
+        puts("Usage: spv-legalize run [--] COMMAND...\nRuns COMMAND with our layer added to "
+             "OPENCL_LAYERS.");
         finish(EXIT_CLEAN);
     }
     char **command = argv + (argc > 1 && !strcmp(argv[1], "--") ? 2 : 1);

@@ -32,7 +32,8 @@ static pid_t start_child(void)
 static Outcome await(pid_t child, double timeout)
 {
     int status = 0;
-    for (double deadline = seconds_now() + timeout; !waitpid(child, &status, WNOHANG); usleep(2000)) {
+    for (double deadline = seconds_now() + timeout; !waitpid(child, &status, WNOHANG);
+         usleep(2000)) {
         if (seconds_now() > deadline) {
             kill(child, SIGKILL);
             waitpid(child, NULL, 0);
@@ -60,7 +61,8 @@ static void describe(const cl_icd_dispatch *cl, cl_device_id id, Device *device)
 
 Outcome find_devices(Devices *devices, double timeout)
 {
-    Devices *shared = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    Devices *shared =
+        mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (shared == MAP_FAILED)
         die("out of memory");
     pid_t child = start_child();
@@ -90,7 +92,8 @@ static uint32_t crc32(const uint32_t *words, size_t count)
     return ~crc;
 }
 
-Outcome try_module(cl_uint device, const void *il, size_t size, const char *launch, uint32_t expected, double timeout)
+Outcome try_module(cl_uint device, const void *il, size_t size, const char *launch,
+                   uint32_t expected, double timeout)
 {
     pid_t child = start_child();
     if (child)

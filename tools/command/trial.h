@@ -22,6 +22,7 @@ typedef enum { RIGHT, WRONG, REFUSED, CRASHED, HUNG } Outcome;
 Outcome find_devices(Devices *devices, double timeout);
 
 /* `expected` is the CRC-32 of the output buffer. */
-Outcome try_module(cl_uint device, const void *il, size_t size, const char *launch, uint32_t expected, double timeout);
+Outcome try_module(cl_uint device, const void *il, size_t size, const char *launch,
+                   uint32_t expected, double timeout);
 
 #endif

@@ -84,7 +84,9 @@ def main() -> None:
         opcode_row(by_opcode[opcode], kinds) if opcode in by_opcode else unknown
         for opcode in range(CORE_OPCODES)
     ]
-    vendor_rows = [opcode_row(by_opcode[op], kinds) for op in sorted(by_opcode) if op >= CORE_OPCODES]
+    vendor_rows = [
+        opcode_row(by_opcode[op], kinds) for op in sorted(by_opcode) if op >= CORE_OPCODES
+    ]
     literal_last = [
         str(entry["opcode"])
         for entry in opencl["instructions"]

@@ -8,7 +8,9 @@ import re
 import sys
 from pathlib import Path
 
-DECLARATION = re.compile(r"^(?:PRINTF_LIKE\(\d\) )?(?!static|typedef)\w[\w *]*[ *](?!spvl_)(\w+)[(\[]", re.MULTILINE)
+DECLARATION = re.compile(
+    r"^(?:PRINTF_LIKE\(\d\) )?(?!static|typedef)\w[\w *]*[ *](?!spvl_)(\w+)[(\[]", re.MULTILINE
+)
 
 
 def main() -> None:

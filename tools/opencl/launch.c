@@ -28,7 +28,8 @@ cl_uint list_devices(const cl_icd_dispatch *cl, cl_device_id devices[MAX_DEVICES
     cl->clGetPlatformIDs(MAX_DEVICES, platforms, &platform_count);
     for (cl_uint i = 0; i < platform_count && i < MAX_DEVICES && total < MAX_DEVICES; i++) {
         cl_uint count = 0;
-        cl->clGetDeviceIDs(platforms[i], CL_DEVICE_TYPE_ALL, MAX_DEVICES - total, devices + total, &count);
+        cl->clGetDeviceIDs(platforms[i], CL_DEVICE_TYPE_ALL, MAX_DEVICES - total, devices + total,
+                           &count);
         total += count;
     }
     return total < MAX_DEVICES ? total : MAX_DEVICES;
@@ -56,7 +57,8 @@ double seconds_now(void)
 
 static void fill_input(const char *kind, uint32_t *words, size_t count)
 {
-    bool is_f32 = !strcmp(kind, "f32"), is_f64 = !strcmp(kind, "f64"), is_u32 = !strcmp(kind, "u32");
+    bool is_f32 = !strcmp(kind, "f32"), is_f64 = !strcmp(kind, "f64"),
+         is_u32 = !strcmp(kind, "u32");
     uint64_t state = 1;
     for (size_t i = 0; i < count; i++) {
         state = state * 6364136223846793005U + 1442695040888963407U;
@@ -71,12 +73,14 @@ static void fill_input(const char *kind, uint32_t *words, size_t count)
     }
 }
 
-static cl_int run(const cl_icd_dispatch *cl, cl_command_queue queue, cl_kernel kernel, Launch *launch)
+static cl_int run(const cl_icd_dispatch *cl, cl_command_queue queue, cl_kernel kernel,
+                  Launch *launch)
 {
     cl_int status = CL_SUCCESS;
     for (int i = 0; !status && i < launch->repeats; i++) {
         double start = seconds_now();
-        status = cl->clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &launch->global, &launch->local, 0, NULL, NULL);
+        status = cl->clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &launch->global, &launch->local,
+                                            0, NULL, NULL);
         if (!status)
             status = cl->clFinish(queue);
         double seconds = seconds_now() - start;
@@ -86,7 +90,8 @@ static cl_int run(const cl_icd_dispatch *cl, cl_command_queue queue, cl_kernel k
     return status;
 }
 
-cl_int launch_program(const cl_icd_dispatch *cl, cl_context context, cl_device_id device, cl_program built, Launch *launch)
+cl_int launch_program(const cl_icd_dispatch *cl, cl_context context, cl_device_id device,
+                      cl_program built, Launch *launch)
 {
     cl_int status;
     size_t size = launch->words * sizeof *launch->out;
@@ -107,7 +112,8 @@ cl_int launch_program(const cl_icd_dispatch *cl, cl_context context, cl_device_i
     if (!status)
         status = run(cl, queue, kernel, launch);
     if (!status)
-        status = cl->clEnqueueReadBuffer(queue, buffers[0], CL_TRUE, 0, size, launch->out, 0, NULL, NULL);
+        status = cl->clEnqueueReadBuffer(queue, buffers[0], CL_TRUE, 0, size, launch->out, 0, NULL,
+                                         NULL);
 
     for (int i = 0; i < 2 && buffers[i]; i++)
         cl->clReleaseMemObject(buffers[i]);
@@ -118,7 +124,8 @@ cl_int launch_program(const cl_icd_dispatch *cl, cl_context context, cl_device_i
     return status;
 }
 
-cl_int launch_module(const cl_icd_dispatch *cl, cl_device_id device, const void *il, size_t size, Launch *launch)
+cl_int launch_module(const cl_icd_dispatch *cl, cl_device_id device, const void *il, size_t size,
+                     Launch *launch)
 {
     cl_int status;
     cl_context context = cl->clCreateContext(NULL, 1, &device, NULL, NULL, &status);

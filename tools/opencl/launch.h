@@ -31,8 +31,10 @@ typedef struct Launch {
 bool parse_launch(const char *text, Launch *launch);
 
 /* Creates and builds the program with `cl->clCreateProgramWithIL`, and runs it. */
-cl_int launch_module(const cl_icd_dispatch *cl, cl_device_id device, const void *il, size_t size, Launch *launch);
-cl_int launch_program(const cl_icd_dispatch *cl, cl_context context, cl_device_id device, cl_program built, Launch *launch);
+cl_int launch_module(const cl_icd_dispatch *cl, cl_device_id device, const void *il, size_t size,
+                     Launch *launch);
+cl_int launch_program(const cl_icd_dispatch *cl, cl_context context, cl_device_id device,
+                      cl_program built, Launch *launch);
 
 double seconds_now(void);
 
