@@ -1,4 +1,5 @@
 core_headers = pass_headers + files(
+  'analysis/barriers.h',
   'analysis/calls.h',
   'analysis/cfg.h',
   'analysis/dominance.h',
@@ -32,6 +33,7 @@ core_headers = pass_headers + files(
   'transform/scalarize.h',
 )
 core_sources = pass_sources + files(
+  'analysis/barriers.c',
   'analysis/calls.c',
   'analysis/cfg.c',
   'analysis/dominance.c',
@@ -69,6 +71,7 @@ core_sources = pass_sources + files(
   'transform/parts.c',
   'transform/report.c',
   'transform/scalarize.c',
+  'transform/scalarize_calls.c',
   'transform/scalarize_survey.c',
   'transform/scalarize_values.c',
 )

@@ -27,7 +27,7 @@ FAULTS = [
     ("nested_insert", "indices[i - 1]", "0"),
     ("nested_extract", "inst->arg[last]", "0"),
     ("unit_array_chain", "piece.has_element = true;", ""),
-    ("barrier_tail", "scope == SpvScopeWorkgroup", "scope"),
+    ("barrier_tail", "!is_group_barrier(g, barrier)", "!ends_in_cut(&g->cfg, barrier)"),
     ("phi_edges", "PUSH(&m->scratch, args, phi->arg[i]);", "PUSH(&m->scratch, args, phi->arg[0]);"),
     ("typed_chains", "moves_in_units(m, &chain, element.size)", "true"),
     ("byte_chains", "int_type(m, 8)", "int_type(m, 16)"),

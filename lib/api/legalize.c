@@ -26,7 +26,7 @@ static const char *why_not_a_kernel(const Module *m)
         if (word(capability, 1) == SpvCapabilityShader)
             return "it is a shader module, and the rules are for OpenCL kernels";
     }
-    uint32_t addressing = word(first_op(m, SpvOpMemoryModel), 1);
+    uint32_t addressing = word(m->memory_model, 1);
     if (addressing != SpvAddressingModelPhysical32 && addressing != SpvAddressingModelPhysical64)
         return "like a shader it lacks physical addressing, and the rules are for OpenCL kernels";
     return NULL;

@@ -184,7 +184,7 @@ static const Inst *end_of_names(Module *m)
 {
     const Inst **end = &globals(m)->end_of_names;
     if (!*end) {
-        *end = first_op(m, SpvOpMemoryModel);
+        *end = m->memory_model;
         while (offset_of(m, *end) < m->size &&
                ((op(*end) <= SpvOpExecutionMode && op(*end) != SpvOpLine) ||
                 op(*end) == SpvOpExecutionModeId))
@@ -239,8 +239,7 @@ static uint32_t *insert_string(Module *m, const Inst *anchor, uint32_t opcode, c
 Id opencl_import(Module *m)
 {
     if (!is_defined(m, m->opencl_set)) {
-        uint32_t *words =
-            insert_string(m, first_op(m, SpvOpMemoryModel), SpvOpExtInstImport, "OpenCL.std", "");
+        uint32_t *words = insert_string(m, m->memory_model, SpvOpExtInstImport, "OpenCL.std", "");
         m->opencl_set = words[1] = new_id(m);
         define(m, m->opencl_set, words);
     }

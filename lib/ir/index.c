@@ -166,8 +166,8 @@ void index_module(Module *m)
     find_functions(m);
     check_complete(m);
 
-    m->pointer_width =
-        word(first_op(m, SpvOpMemoryModel), 1) == SpvAddressingModelPhysical32 ? 32 : 64;
+    m->memory_model = inst_at(m, m->links[m->first_link[SpvOpMemoryModel]].offset);
+    m->pointer_width = word(m->memory_model, 1) == SpvAddressingModelPhysical32 ? 32 : 64;
     m->opencl_set = MAX_ID_BOUND;
     FOR_EACH_OP (import, m, SpvOpExtInstImport) {
         if (!strcmp(string_at(m, import, 2), "OpenCL.std") && m->opencl_set == MAX_ID_BOUND)

@@ -58,6 +58,7 @@ typedef struct Module {
     uint32_t first_link[CORE_OPCODES + 1]; /* the last list holds every other opcode */
     VECTOR(Function) functions;
     const Function *recent_function;
+    const Inst *memory_model;
     uint32_t pointer_width;
     Id opencl_set;
 
@@ -196,12 +197,6 @@ static inline const Inst *follow_link(const Module *m, uint32_t *link)
     Link here = m->links[*link];
     *link = here.next;
     return inst_at(m, here.offset);
-}
-
-static inline const Inst *first_op(const Module *m, uint32_t opcode)
-{
-    uint32_t link = m->first_link[opcode];
-    return follow_link(m, &link);
 }
 
 /* As an opcode below, selects every instruction from an extension. */

@@ -103,7 +103,7 @@ void emit_group_barrier(Module *m)
     EMIT_STATEMENT(m, SpvOpControlBarrier, group, group, fence);
 }
 
-static void emit_funnel_block(Funnel *f, const Block *join)
+static void emit_funnel_block(Funnel *f, const Inst *join)
 {
     Module *m = f->m;
     EMIT_STATEMENT(m, SpvOpLabel, f->label);
@@ -111,7 +111,7 @@ static void emit_funnel_block(Funnel *f, const Block *join)
     if (f->returned.count)
         result = emit_words(m, SpvOpPhi, f->region->function->begin->type, f->returned.items,
                             f->returned.count);
-    for (const Inst *phi = join ? join->label : NULL; phi && (phi = next_phi(m, phi));) {
+    for (const Inst *phi = join; phi && (phi = next_phi(m, phi));) {
         Numbers entering = phi_entries(f, phi, true), staying = phi_entries(f, phi, false);
         PUSH(&m->scratch, staying,
              emit_words(m, SpvOpPhi, phi->type, entering.items, entering.count));
@@ -121,7 +121,7 @@ static void emit_funnel_block(Funnel *f, const Block *join)
 
     emit_group_barrier(m);
     if (join)
-        EMIT_STATEMENT(m, SpvOpBranch, word(join->label, 1));
+        EMIT_STATEMENT(m, SpvOpBranch, word(join, 1));
     else if (result)
         EMIT_STATEMENT(m, SpvOpReturnValue, result);
     else
@@ -137,10 +137,10 @@ static int compare_numbers(const void *a, const void *b)
 void add_funnel(Module *m, Region *region)
 {
     const Block *blocks = region->cfg->items;
-    const Block *join = region->join < region->cfg->count ? &blocks[region->join] : NULL;
+    const Inst *join = region->join < region->cfg->count ? blocks[region->join].label : NULL;
     Funnel f = {.m = m, .region = region, .label = new_id(m)};
     if (join)
-        hash_set(&m->scratch, &f.renamed, word(join->label, 1), f.label);
+        hash_set(&m->scratch, &f.renamed, word(join, 1), f.label);
     FOR_EACH (uint32_t, block, region->shared) {
         FOR_EACH_IN_BLOCK (inst, &blocks[*block]) {
             if (result_id(inst)) {

@@ -42,6 +42,19 @@ bool works_on_parts(Scalarizer *s, const Inst *inst);
  * so blocks may come in any order. */
 const Id *parts_of(Scalarizer *s, const Id *value, Id type);
 
+static inline const Id *result_parts(Scalarizer *s, const Inst *inst)
+{
+    return parts_of(s, &inst->id, inst->type);
+}
+
+static inline void store_value(Scalarizer *s, Id pointer, Access access, const Id *value, Id type)
+{
+    store_parts(s->m, type, pointer, access, parts_of(s, value, type));
+}
+
+void rewrite_call(Scalarizer *s, const Inst *call);
+void rewrite_signature(Scalarizer *s);
+
 /* Follows the indices of an insert or extract from arg[first] on, down to a leaf at most. */
 typedef struct Path {
     Id type;             /* of what was reached */

@@ -14,7 +14,9 @@ DRIVERS = drivers.CPU_DRIVERS + drivers.IGC_DRIVERS
 def failures(check, cases):
     with ThreadPoolExecutor(2) as pool:
         verdicts = pool.map(check, cases)
-    return {case.name: verdict for case, verdict in zip(cases, verdicts) if verdict != "ok"}
+    return {
+        case.name: verdict for case, verdict in zip(cases, verdicts, strict=True) if verdict != "ok"
+    }
 
 
 def cured(driver):

@@ -188,7 +188,7 @@ class IdGuard(Shapes):
             self.narrow
             + "%v = OpISub %uint %y %i\n%u = OpSLessThan %bool %v %x\n%t = OpLogicalAnd %bool %u %c",
             "%u = OpShiftLeftLogical %ulong %id %ulong_56\n%v = OpShiftRightArithmetic %ulong %u %ulong_56\n"
-            "%t = OpSLessThan %bool %v %ulong_9",
+            + "%t = OpSLessThan %bool %v %ulong_9",
         ]:
             self.assert_shape(
                 self.rewrite(self.guarded(test)),

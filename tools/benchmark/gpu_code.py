@@ -40,7 +40,7 @@ def main() -> None:
         for path in corpus.modules("corpus")
         if "libclc" not in path.name
     }
-    unchanged = 0
+    unchanged, old, new = 0, Counter[str](), Counter[str]()
     for name, module in modules.items():
         legal = tools.legalize(module, "--target=intel-gpu")
         if legal == module:
@@ -48,12 +48,14 @@ def main() -> None:
             continue
         before, after = statistics(module), statistics(legal)
         assert after, f"{name} does not compile"
+        old, new = old + (before or after), new + after
         changes = [
             f"{key} {before[key] if before else 'refused'} to {value}"
             for key, value in after.items()
         ]
         print(f"{name}: {', '.join(changes)}", flush=True)
-    print(f"{unchanged} of {len(modules)} modules are unchanged")
+    print(f"{unchanged} of {len(modules)} modules are unchanged; the rest in all:")
+    print(", ".join(f"{key} {old[key]} to {value}" for key, value in new.items()))
 
     table = producers.compile_opencl(TABLE, "llvm-23", "-O2")
     for label, options in [

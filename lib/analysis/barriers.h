@@ -1,0 +1,46 @@
+/* Where a function's barriers stand in its control flow. A barrier is given as the block that it
+ * ends, and `cfg.count` stands for having returned, or for no block. */
+#ifndef SPVL_BARRIERS_H
+#define SPVL_BARRIERS_H
+
+#include "analysis/dominance.h"
+
+typedef struct BarrierGraph {
+    Module *m;
+    IdMap built_ins;
+    IdMap always_waits; /* by function: 0 until known, then 1 + the answer */
+
+    const Function *function;
+    Cfg cfg;
+    DominatorTree dominators, post_dominators;
+    uint8_t *leads_to_barrier;
+    uint32_t *visited, search; /* the last search that met each block */
+    int64_t steps_left;        /* keeps the searches of one function linear in total */
+} BarrierGraph;
+
+BarrierGraph barrier_graph_create(Module *m);
+
+/* Turns to `function`. False if every path passes every barrier, so that there is nothing to ask.
+ */
+bool survey_barriers(BarrierGraph *g, const Function *function);
+
+/* Whether the block can be reached, and ends in a barrier for the whole work-group. */
+bool is_group_barrier(BarrierGraph *g, uint32_t block);
+
+/* The first block outside the barrier's region that every path from it reaches. Empty blocks are
+ * passed over, as the driver will remove them. */
+uint32_t find_join(BarrierGraph *g, uint32_t barrier);
+
+/* The blocks from a barrier to its join, in breadth-first order. */
+Numbers find_blocks(BarrierGraph *g, uint32_t barrier, uint32_t join, bool past_barriers);
+
+/* Whether work-items may leave the barrier's region by different edges, where PoCL goes wrong. */
+bool has_divergent_tail(BarrierGraph *g, uint32_t barrier, uint32_t join);
+
+/* The header of a loop that can skip its barrier, and that a return follows with none between. */
+uint32_t find_open_loop(BarrierGraph *g);
+
+/* The first block from this one on that each work-item of the kernel runs exactly once. */
+uint32_t find_common_block(BarrierGraph *g, uint32_t block);
+
+#endif
