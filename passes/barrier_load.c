@@ -62,16 +62,17 @@ static void note_private_stores(Pinning *p, uint32_t block)
 }
 
 /* A variable that becomes a register carries its value from the store to the read. */
-static void note_read(Pinning *p, Id pointer, uint32_t block)
+static void note_read(Pinning *p, Id pointer, uint32_t block, Memory written)
 {
     Module *m = p->m;
     if (memory_behind(m, pointer) & PRIVATE_MEMORY &&
         id_get(&p->stored_in, pointer_origin(m, pointer)) != p->regions.numbers[block])
-        cross(p, loaded_node(m, pointer), p->regions.by_then[block]);
+        cross(p, loaded_node(m, pointer), written);
 }
 
 /* `nearby` starts the run of code up to `inst` that is all in one region. */
-static void note_operands(Pinning *p, const Inst *inst, uint32_t block, const Inst *nearby)
+static void note_operands(Pinning *p, const Inst *inst, uint32_t block, const Inst *nearby,
+                          Memory written)
 {
     Module *m = p->m;
     const Regions *r = &p->regions;
@@ -90,21 +91,23 @@ static void note_operands(Pinning *p, const Inst *inst, uint32_t block, const In
         if (is_cut)
             cross(p, id_node(m, value->id), ANY_MEMORY);
         else if (r->numbers[block_of(&r->cfg, value)] != r->numbers[user])
-            cross(p, id_node(m, value->id), r->by_then[user]);
+            cross(p, id_node(m, value->id), written);
     }
 }
 
 static void note_crossings(Pinning *p, uint32_t block, const Inst *nearby)
 {
+    Memory written = p->regions.by_then[block];
     FOR_EACH_IN_BLOCK (inst, &p->regions.cfg.items[block]) {
-        if (!is_remark(p->m, inst))
-            note_operands(p, inst, block, nearby);
+        if ((written & ANY_MEMORY || is_wait(&p->divided, inst)) && !is_remark(p->m, inst))
+            note_operands(p, inst, block, nearby, written);
         if (op(inst) == SpvOpLoad) {
-            note_read(p, inst->arg[0], block);
+            note_read(p, inst->arg[0], block, written);
             id_set(&p->unchanged, inst->id, ANY_MEMORY & ~p->regions.from_here_on[block]);
         } else if (op(inst) == SpvOpCopyMemory || op(inst) == SpvOpCopyMemorySized) {
-            note_read(p, word(inst, 2), block);
+            note_read(p, word(inst, 2), block, written);
         }
+        written |= memory_written(p->m, inst);
     }
 }
 
@@ -131,7 +134,7 @@ static void find_crossings(Pinning *p, const Function *function)
         return;
 
     for (uint32_t block = 0; block < r.cfg.count; block++) {
-        if (r.by_then[block] & PRIVATE_MEMORY)
+        if (r.from_here_on[block] & PRIVATE_MEMORY)
             note_private_stores(p, block);
     }
     const Inst *nearby = function->begin;

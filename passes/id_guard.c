@@ -178,16 +178,16 @@ static bool is_bookkeeping(Module *m, const Inst *inst)
     }
 }
 
-/* Whether one way out of a branch returns at once. `steps` bounds the search and its depth. */
+/* Whether one way out of a branch returns at once. Says yes if it runs out of `steps`. */
 static bool can_return(Module *m, const Inst *branch, int *steps)
 {
-    for (uint32_t edge = 0, index; (index = target_word(m, branch, edge)) && --*steps > 0; edge++) {
+    for (uint32_t edge = 0, index; (index = target_word(m, branch, edge)); edge++) {
         const Inst *inst = def(m, word(branch, index));
         if (op(inst) != SpvOpLabel || !find_function(m, inst))
-            continue;
+            malformed(m, branch, "names a target that is not a block");
         while (is_bookkeeping(m, inst) && --*steps > 0)
             inst = next_inst(inst);
-        if (is_return(inst) || can_return(m, inst, steps))
+        if (*steps <= 0 || is_return(inst) || can_return(m, inst, steps))
             return true;
     }
     return false;
@@ -220,8 +220,7 @@ static bool is_in_opening(Module *m, Opening *opening, const Inst *branch)
     return opening->blocks[block_of(&opening->cfg, branch)];
 }
 
-/* A function that returns a float or a vector computes a value, and decides nothing for its caller.
- */
+/* A function that returns a float or a vector decides nothing for its caller. */
 static bool may_guard(Module *m, const Inst *branch)
 {
     Id result = function_of(m, branch)->begin->type;

@@ -88,8 +88,13 @@ Regions find_regions(Module *m, const Function *function, const IdMap *divided, 
     }
     spread_marks(m, &r.cfg, r.from_here_on, NULL, BACKWARDS);
     /* Other work-items have run to the next barrier. With no barrier, their writes would race. */
-    if (id_get(waiting_functions(m), function->begin->id))
+    if (id_get(waiting_functions(m), function->begin->id)) {
         spread_marks(m, &r.cfg, r.by_then, cuts, BACKWARDS);
+    } else {
+        /* Nor can code move out of a last block, so there the order of instructions counts. */
+        for (uint32_t block = 0; block < r.cfg.count; block++)
+            r.by_then[block] = r.cfg.items[block].successors.count ? r.by_then[block] : 0;
+    }
     spread_marks(m, &r.cfg, r.by_then, NULL, FORWARDS);
     return r;
 }

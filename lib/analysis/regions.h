@@ -18,7 +18,7 @@ typedef struct Regions {
     uint32_t *numbers;     /* equal for a definition and its use if no region ends between them */
     uint8_t *read;         /* Memory */
     uint8_t *from_here_on; /* the Memory written, and REGION_ENDS */
-    uint8_t *by_then;      /* the Memory that may have been written when the block runs */
+    uint8_t *by_then; /* the Memory that may be written before it, its own instructions aside */
 } Regions;
 
 /* `by_callers` is what may be written before and after the function runs. */

@@ -198,6 +198,12 @@ class IdGuard(Shapes):
                 OpBranchConditional $hidden _ _""",
             )
 
+    def test_a_long_body_does_not_hide_the_way_out(self):
+        body = "".join(f"%b{i} = OpBitcast %float %x\n" for i in range(200))
+        self.assertIn(
+            "Volatile", self.rewrite(self.guarded(self.masked).replace("OpStore", body + "OpStore"))
+        )
+
     def test_everyday_guards_stay(self):
         offset = self.narrow + "%v = OpIAdd %uint %i %y\n"
         for test in [

@@ -36,6 +36,13 @@ class BarrierLoad(Shapes):
             "OpBranchConditional %c %loop %done\n%done = OpLabel\nOpStore %out %r"
         )
 
+    def test_with_no_barrier_only_an_earlier_write_counts(self):
+        self.assert_untouched(
+            self.read + "OpBranch %loop\n%loop = OpLabel\nOpBranchConditional %c %loop %done\n"
+            "%done = OpLabel\nOpStore %shared %r",
+            SHARED,
+        )
+
     def test_a_copy_into_a_variable(self):
         out = self.rewrite(
             f"%v = OpVariable %private_uint Function\nOpCopyMemorySized %v %shared %ulong_4\n{self.overwrite}"

@@ -59,6 +59,8 @@ char *assemble(const char *text, size_t size, int minor_version, Bytes *binary)
     /* The assembler would stop there without a word. */
     if (memchr(text, 0, size))
         return format("the text holds a NUL byte");
+    if (memchr(text, '\r', size) && !memchr(text, '\n', size))
+        return format("the lines end in CR alone; save the text with LF or CRLF");
 
     const char *line = memmem(text, size ? size - 1 : 0, version_line, strlen(version_line));
     int stated = line ? line[strlen(version_line)] - '0' : -1;
