@@ -124,7 +124,8 @@ static const uint32_t reassociates =
 /* A word bit for the operand, if it may fold to one of `constants` while the other one varies. */
 static uint32_t if_folds_to(Negations *n, const Inst *inst, uint32_t side, Facts constants)
 {
-    bool folds = !is_constant(n->m, inst->arg[1 - side]) &&
+    Id other = inst->arg[1 - side];
+    bool folds = !is_constant(n->m, other) && !is_hidden(n->m, other) &&
                  flow_facts(&n->constants, inst->arg[side]) & constants;
     return folds ? arg_bit(side) : 0;
 }

@@ -125,6 +125,15 @@ class Negation(Shapes):
                 self.rewrite(f"{SYNC}{source}\n%r = OpFMul %float %f %b", declarations),
             )
 
+    def test_a_second_run_leaves_the_factor_beside_a_hidden_one(self):
+        either = "%b = OpSelect %float %c %f %float_m1\n"
+        self.assertEqual(
+            self.rewrite(f"{SYNC}{either}%r = OpFMul %float %b %float_m1").count(
+                "UniformConstant %float_n1"
+            ),
+            1,
+        )
+
     def test_sign_bit_arithmetic_on_a_float(self):
         for opcode in ("OpBitwiseXor", "OpBitwiseOr", "OpIAdd"):
             out = self.rewrite(
