@@ -12,6 +12,7 @@ pass_sources = files(
   'float_remainder.c',
   'id_guard.c',
   'int16_wrap.c',
+  'invariant_choice.c',
   'mixed_width.c',
   'negation.c',
   'nested_extract.c',

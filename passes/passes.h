@@ -23,6 +23,7 @@ void flatten_byte_chains(Module *m);
 void hide_overflow_tests(Module *m);
 void wrap_int16_results(Module *m);
 void hide_wrapped_id_guards(Module *m);
+void pin_invariant_choices(Module *m);
 void funnel_barrier_tails(Module *m);
 void split_repeated_edges(Module *m);
 void pin_loads_across_barriers(Module *m);

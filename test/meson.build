@@ -103,7 +103,7 @@ test_environment = {
 foreach suite, names : {
   'drivers': ['cases', 'kernels', 'differential', 'layer', 'level_zero', 'julia', 'probe'],
   'product': ['packaging', 'limits', 'library', 'input', 'command', 'output', 'docs'],
-  'rules': ['aggregates', 'arithmetic', 'barriers', 'chains', 'negation', 'readers'],
+  'rules': ['aggregates', 'arithmetic', 'barriers', 'chains', 'loops', 'negation', 'readers'],
 }
   foreach name : names
     test(

@@ -34,10 +34,11 @@ FAULTS = [
     ("overflow_tests", "width <= 32 ? HIGH_HALF", "width < 32 ? HIGH_HALF"),
     ("int16_wrap", "0xc7000000", "0xc6000000"),
     ("id_guard", "bits == 0xff ||", ""),
+    ("invariant_choice", "!= DIVERGENT ||", "== DIVERGENT ||"),
     ("barrier_load", "cross_sources(p, node, overwritten);", ""),
     ("negation", "== BITS_OBSERVED", "!= BITS_OBSERVED"),
 ]
-SUITES = ["readers", "chains", "arithmetic", "aggregates", "barriers", "negation"]
+SUITES = ["readers", "chains", "arithmetic", "aggregates", "barriers", "loops", "negation"]
 MODULES = [f"rules.test_{name}" for name in SUITES] + ["drivers.test_cases.Cured.test_cpu-2026_2"]
 
 

@@ -55,6 +55,7 @@ if has_probe
     'overflow-tests/umul-hi-check',
     'int16-wrap/int16-compare',
     'id-guard/mask',
+    'invariant-choice/select-in-loop',
     'barrier-load/load-across-barrier',
     'negation/derived',
   ]

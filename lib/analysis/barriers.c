@@ -121,7 +121,7 @@ static bool is_empty(const Module *m, const Block *block)
             !is_remark(m, inst))
             return false;
     }
-    return op(block->terminator) != SpvOpSwitch;
+    return block->successors.count < 2;
 }
 
 uint32_t find_join(BarrierGraph *g, uint32_t barrier)

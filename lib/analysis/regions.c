@@ -11,21 +11,29 @@ static bool branches_back(const Module *m, const Inst *branch)
     return false;
 }
 
-IdMap find_divided_functions(Module *m)
+const IdMap *looping_functions(Module *m)
 {
-    IdMap divided = id_map(m, &m->scratch);
+    if (m->cache.looping)
+        return m->cache.looping;
+    IdMap *looping = cached_id_map(m, &m->cache.looping);
     for (uint32_t opcode = SpvOpBranch; opcode <= SpvOpSwitch; opcode++) {
         FOR_EACH_OP (branch, m, opcode) {
             if (branches_back(m, branch))
-                id_set(&divided, function_of(m, branch)->begin->id, true);
+                id_set(looping, function_of(m, branch)->begin->id, true);
         }
     }
-    mark_callers(m, &divided);
-    const IdMap *waiting = waiting_functions(m);
+    return looping;
+}
+
+IdMap find_divided_functions(Module *m)
+{
+    IdMap divided = id_map(m, &m->scratch);
+    const IdMap *waiting = waiting_functions(m), *looping = looping_functions(m);
     FOR_EACH_FUNCTION (function, m) {
-        if (id_get(waiting, function->begin->id))
+        if (id_get(waiting, function->begin->id) || id_get(looping, function->begin->id))
             id_set(&divided, function->begin->id, true);
     }
+    mark_callers(m, &divided);
     return divided;
 }
 

@@ -6,6 +6,9 @@
 #include "analysis/cfg.h"
 #include "analysis/effects.h"
 
+/* The functions that may have a loop of their own, by id. */
+const IdMap *looping_functions(Module *m);
+
 /* Regions end at barriers, and at loops, where PoCL adds barriers of its own. These are the
  * functions that may hold such an end, themselves or in a callee. */
 IdMap find_divided_functions(Module *m);

@@ -85,6 +85,10 @@ const Rule rule_table[] = {
      "Intel's CPU runtime turns a guard on the global id into loop bounds, as if the id had not "
      "been masked, truncated or added to with overflow, and the wrong work-items run. Such a guard "
      "is made opaque. A plain `if (i < n)` is left as it is."},
+    {"invariant-choice", pin_invariant_choices, "keep a work-item's fixed choice inside its loop",
+     "Where a loop chooses between values that all work-items share, by a condition that differs "
+     "among them but not between turns, Intel's CPU runtime gives every work-item the first one's "
+     "result. The condition is made to look as if it changed on each turn."},
     {"barrier-load", pin_loads_across_barriers, "keep a load on its side of a barrier",
      "PoCL repeats a load after a barrier rather than save its value, and so reads data that has "
      "been overwritten since. A load is made volatile if its value crosses a barrier and its "
@@ -99,7 +103,7 @@ const Rule rule_table[] = {
 
 bool is_in_last_stage(const Rule *rule)
 {
-    enum { LAST_STAGE_RULES = 7 };
+    enum { LAST_STAGE_RULES = 8 };
     return rule >= rule_table + COUNT_OF(rule_table) - LAST_STAGE_RULES;
 }
 

@@ -77,6 +77,7 @@ static const Need needs[] = {
     NEED("overflow-tests", gpu, 0, "crashes IGC 1.0.12504, 1.0.17791 and 2.40"),
     NEED("int16-wrap", gpu, 0, "the assembly of IGC 1.0.12504 to 2.40 reads the accumulator"),
     NEED("id-guard", cpu, 0, "wrong results on 2024.2.1 to 2026.2.0"),
+    NEED("invariant-choice", cpu, 0, "wrong results on 2024.2.1 to 2026.2.0"),
     {"barrier-tail", pocl, 0, "7.1 hangs", POCL_SOURCE("BarrierTailReplication.cc")},
     NEED("phi-edges", cpu, NEWER_CPUS, "crash or wrong results on 2024.2.1"),
     NEED("phi-edges", gpu, 0, "crashes IGC 1.0.12504"),

@@ -75,7 +75,7 @@ typedef struct Module {
         struct Stores *stores;
         struct Places *places;
         IdMap *origins;
-        IdMap *waiting;
+        IdMap *waiting, *looping;
         IdMap *block_numbers;
         IdMap *unreadable_mentions;
         HashMap hidden_constants;

@@ -1,13 +1,29 @@
 #include "transform/hide.h"
 
+static Id load_volatile(Module *m, Id literal)
+{
+    Id variable = constant_variable(m, literal);
+    return EMIT(m, SpvOpLoad, type_of(m, literal), variable, SpvMemoryAccessVolatileMask);
+}
+
+static Id flip_unless_zero(Module *m, Id condition, Id number)
+{
+    Id never = compare(m, SpvOpINotEqual, number, constant(m, type_of(m, number), 0));
+    return binary(m, SpvOpLogicalNotEqual, condition, never);
+}
+
+Id hide_anew(Module *m, Id condition)
+{
+    return flip_unless_zero(m, condition, load_volatile(m, constant(m, int_type(m, 32), 0)));
+}
+
 Id hidden_constant(Module *m, const Function *function, Id literal)
 {
     uint64_t key = pair_key(function->begin->id, literal);
     if (!hash_get(&m->cache.hidden_constants, key)) {
         Cursor saved = edits(m)->cursor;
         cursor_at_prologue(m, function);
-        Id variable = constant_variable(m, literal);
-        Id value = EMIT(m, SpvOpLoad, type_of(m, literal), variable, SpvMemoryAccessVolatileMask);
+        Id value = load_volatile(m, literal);
         hash_set(&m->version_arena, &m->cache.hidden_constants, key, value);
         edits(m)->cursor = saved;
     }
@@ -27,8 +43,7 @@ Id hide(Module *m, const Function *function, Id value)
 {
     if (op(def(m, type_of(m, value))) == SpvOpTypeBool) {
         Id zero = constant(m, int_type(m, 32), 0);
-        Id never = compare(m, SpvOpINotEqual, hidden_constant(m, function, zero), zero);
-        return binary(m, SpvOpLogicalNotEqual, value, never);
+        return flip_unless_zero(m, value, hidden_constant(m, function, zero));
     }
     if (is_literal(m, value))
         return hidden_constant(m, function, value);

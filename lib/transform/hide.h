@@ -11,6 +11,9 @@ Id hidden_constant(Module *m, const Function *function, Id literal);
 /* The same bits as a number or boolean, of which the optimizer knows nothing. */
 Id hide(Module *m, const Function *function, Id value);
 
+/* The same for a boolean, with a load at the cursor, so that it seems to change each time. */
+Id hide_anew(Module *m, Id condition);
+
 static inline uint32_t arg_bit(uint32_t index)
 {
     return 1U << (3 + index);
