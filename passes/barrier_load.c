@@ -174,9 +174,20 @@ static void keep_in_memory(Pinning *p, Id pointer)
         id_set(&p->stays_in_memory, pointer_origin(p->m, pointer), true);
 }
 
+/* A phi or a select of pointers, and the pointers that it chooses from. */
+static void keep_chosen_in_memory(Pinning *p, uint32_t opcode)
+{
+    FOR_EACH_OP (choice, p->m, opcode) {
+        for (uint32_t i = 2; is_pointer(p->m, choice->type) && i < word_count(choice); i++)
+            keep_in_memory(p, word(choice, i));
+    }
+}
+
 static void find_variables_in_memory(Pinning *p)
 {
     Module *m = p->m;
+    keep_chosen_in_memory(p, SpvOpPhi);
+    keep_chosen_in_memory(p, SpvOpSelect);
     for (size_t i = 0; i < COUNT_OF(chain_opcodes); i++) {
         FOR_EACH_OP (inst, m, chain_opcodes[i]) {
             Chain chain;

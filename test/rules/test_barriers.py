@@ -51,6 +51,14 @@ class BarrierLoad(Shapes):
         )
         self.assert_shape(out, "OpCopyMemorySized _ _ %ulong_4 Volatile")
 
+    def test_through_a_choice_of_variables(self):
+        out = self.rewrite(
+            "%a = OpVariable %private_uint Function\n%b = OpVariable %private_uint Function\n"
+            "OpStore %a %x\nOpStore %b %y\n%p = OpSelect %private_uint %c %a %b\n"
+            f"%r = OpLoad %uint %p Aligned 4\nOpLifetimeStop %a 0\n{BARRIER}\nOpStore %out %r"
+        )
+        self.assert_shape(out, "OpLoad %uint _ Volatile|Aligned 4")
+
     def test_loads_that_cannot_go_wrong_stay(self):
         self.assert_untouched(self.read + "OpStore %out %r\n" + self.overwrite, SHARED)
         self.assert_untouched(
