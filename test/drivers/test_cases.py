@@ -26,9 +26,9 @@ def cured(driver):
             tools.legalize(module),
             tools.legalize(module, f"--target={drivers.family(driver)}"),
         }
-        gpus = (
-            ["tgllp", "dg2", "bmg"] if (case.rule, driver) == ("int16-wrap", "igc-2") else ["tgllp"]
-        )
+        gpus = [case.header.get("gpu", "tgllp")]
+        if (case.rule, driver) == ("int16-wrap", "igc-2"):
+            gpus += ["dg2", "bmg"]
         found = {
             tools.invalidity(legal) or case.verdict(driver, legal, gpu)
             for legal in outputs

@@ -32,6 +32,7 @@ class Packaging(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
         """Installs from a git URL of the working tree as it is."""
+        os.environ.pop("LD_LIBRARY_PATH", None)  # meson points it at our own build
         cls.root = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
         origin, cls.source, cls.prefix = (
             cls.root / "origin",
@@ -92,7 +93,7 @@ class Packaging(unittest.TestCase):
         )
 
     def test_the_core_has_no_state_and_never_prints_or_exits(self):
-        listing = tools.output(["nm", tools.BUILD / "lib/libspv-legalize.a"]).decode()
+        listing = tools.output(["nm", self.prefix / "lib/libspv-legalize.a"]).decode()
         self.assertNotRegex(
             listing, r" [bB] | U (_*(f?printf|f?puts|exit|abort|assert_fail|getenv)\w*)\n"
         )
