@@ -102,6 +102,12 @@ static bool sets_shared_value(Flow *flow, Id label)
     return false;
 }
 
+static bool is_among_loops(Module *m, const Inst *inst)
+{
+    LoopSpan span = loop_span(m, function_of(m, inst));
+    return span.first <= offset_of(m, inst) && offset_of(m, inst) <= span.last;
+}
+
 /* Errs towards yes: it also takes what lies between two loops. */
 static bool is_in_loop(Choices *c, const Inst *inst)
 {
@@ -137,8 +143,10 @@ void pin_invariant_choices(Module *m)
     static const struct {
         uint32_t opcode, condition_at;
     } choices[] = {{SpvOpSelect, 3}, {SpvOpBranchConditional, 1}};
-    const IdMap *looping = looping_functions(m);
-    if (is_empty_map(looping))
+    bool has_loop = false;
+    FOR_EACH_FUNCTION (function, m)
+        has_loop |= loop_span(m, function).last != 0;
+    if (!has_loop)
         return;
     Choices c = {m, .built_ins = find_decorated(m, &m->scratch, SpvDecorationBuiltIn, ANY_VALUE)};
     Flow flow = flow_create(m, transfer, &c);
@@ -146,7 +154,7 @@ void pin_invariant_choices(Module *m)
     for (size_t i = 0; i < COUNT_OF(choices); i++) {
         FOR_EACH_OP (inst, m, choices[i].opcode) {
             Id condition = word(inst, choices[i].condition_at);
-            if (!id_get(looping, function_of(m, inst)->begin->id) || tests_phi(m, condition, 3) ||
+            if (!is_among_loops(m, inst) || tests_phi(m, condition, 3) ||
                 op(def(m, type_of(m, condition))) != SpvOpTypeBool || is_constant(m, condition) ||
                 flow_facts(&flow, condition) != DIVERGENT || !chooses_shared_value(&flow, inst) ||
                 !is_in_loop(&c, inst))

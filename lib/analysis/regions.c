@@ -1,36 +1,48 @@
 #include "analysis/regions.h"
 #include "analysis/calls.h"
 
-/* Every loop has an edge that goes back in the module. */
-static bool branches_back(const Module *m, const Inst *branch)
+/* Every loop has an edge that goes back in the module. This is the earliest target of one, or null.
+ */
+static const Inst *backward_target(const Module *m, const Inst *branch)
 {
+    const Inst *earliest = branch;
     for (uint32_t edge = 0, index; (index = target_word(m, branch, edge)); edge++) {
-        if ((uintptr_t)def(m, word(branch, index)) < (uintptr_t)branch)
-            return true;
+        const Inst *target = def(m, word(branch, index));
+        if (op(target) == SpvOpLabel && target < earliest)
+            earliest = target;
     }
-    return false;
+    return earliest == branch ? NULL : earliest;
 }
 
-const IdMap *looping_functions(Module *m)
+static LoopSpan *find_loop_spans(Module *m)
 {
-    if (m->cache.looping)
-        return m->cache.looping;
-    IdMap *looping = cached_id_map(m, &m->cache.looping);
+    LoopSpan *spans = NEW(&m->version_arena, LoopSpan, m->functions.count);
     for (uint32_t opcode = SpvOpBranch; opcode <= SpvOpSwitch; opcode++) {
         FOR_EACH_OP (branch, m, opcode) {
-            if (branches_back(m, branch))
-                id_set(looping, function_of(m, branch)->begin->id, true);
+            const Inst *target = backward_target(m, branch);
+            if (!target)
+                continue;
+            LoopSpan *span = &spans[function_of(m, branch) - m->functions.items];
+            span->first = MIN(span->last ? span->first : UINT32_MAX, offset_of(m, target));
+            span->last = MAX(span->last, offset_of(m, branch));
         }
     }
-    return looping;
+    return spans;
+}
+
+LoopSpan loop_span(Module *m, const Function *function)
+{
+    if (!m->cache.loop_spans)
+        m->cache.loop_spans = find_loop_spans(m);
+    return m->cache.loop_spans[function - m->functions.items];
 }
 
 IdMap find_divided_functions(Module *m)
 {
     IdMap divided = id_map(m, &m->scratch);
-    const IdMap *waiting = waiting_functions(m), *looping = looping_functions(m);
+    const IdMap *waiting = waiting_functions(m);
     FOR_EACH_FUNCTION (function, m) {
-        if (id_get(waiting, function->begin->id) || id_get(looping, function->begin->id))
+        if (id_get(waiting, function->begin->id) || loop_span(m, function).last)
             id_set(&divided, function->begin->id, true);
     }
     mark_callers(m, &divided);
@@ -89,7 +101,7 @@ Regions find_regions(Module *m, const Function *function, const IdMap *divided, 
             written |= memory_written(m, inst);
         }
         cuts[block] = ends_in_cut(&r.cfg, block);
-        bool ends_region = cuts[block] || branches_back(m, r.cfg.items[block].terminator);
+        bool ends_region = cuts[block] || backward_target(m, r.cfg.items[block].terminator);
         r.read[block] = (uint8_t)read;
         r.by_then[block] = (uint8_t)written;
         r.from_here_on[block] = (uint8_t)(written | (ends_region ? REGION_ENDS : 0));

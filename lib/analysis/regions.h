@@ -6,8 +6,12 @@
 #include "analysis/cfg.h"
 #include "analysis/effects.h"
 
-/* The functions that may have a loop of their own, by id. */
-const IdMap *looping_functions(Module *m);
+/* The word offsets between which a function's own loops lie. Zero if it has none. */
+typedef struct LoopSpan {
+    uint32_t first, last;
+} LoopSpan;
+
+LoopSpan loop_span(Module *m, const Function *function);
 
 /* Regions end at barriers, and at loops, where PoCL adds barriers of its own. These are the
  * functions that may hold such an end, themselves or in a callee. */

@@ -75,7 +75,8 @@ typedef struct Module {
         struct Stores *stores;
         struct Places *places;
         IdMap *origins;
-        IdMap *waiting, *looping;
+        struct LoopSpan *loop_spans;
+        IdMap *waiting;
         IdMap *block_numbers;
         IdMap *unreadable_mentions;
         HashMap hidden_constants;
