@@ -34,10 +34,11 @@ def library(name: str) -> None:
     print(f"  at worst: {min(speedups(rows)):.1f}")
     print(f"  where no rule applies ({len(clean)}): {geometric_mean(speedups(clean)):.1f}")
     print(f"  the floor: {geometric_mean(speedups(rows, 'floor')):.0f}")
-    print(f"  peak heap over 100 kB: {max(heaps, default=0):.1f} times the module")
-    for path, row in [*zip(paths, rows, strict=True)][:: max(1, len(rows) // 4)] + [
-        (paths[-1], rows[-1])
-    ]:
+    if heaps:
+        print(f"  peak heap over 100 kB: {max(heaps):.1f} times the module")
+    for quarter in range(5):
+        index = quarter * (len(rows) - 1) // 4
+        path, row = paths[index], rows[index]
         times = ", ".join(f"{key} {row.get(key, 0) * 1e6:.1f}" for key in ("ours", "peer", "floor"))
         print(f"  {path.name}, {row['size']} bytes: {times} us")
 
