@@ -2,6 +2,7 @@
  * the next it would rather compute it again than save it, and it repeats loads too, by which time
  * the memory may have changed. It never repeats a volatile load. */
 #include "analysis/calls.h"
+#include "analysis/loops.h"
 #include "analysis/pointers.h"
 #include "analysis/regions.h"
 #include "analysis/sources.h"
@@ -11,12 +12,12 @@
 
 typedef struct Pinning {
     Module *m;
-    IdMap divided;
+    const IdMap *divided;
     IdMap stored_in;       /* by private variable: the region of its stores */
     IdMap crossed;         /* by node: the Memory that may have changed when it is computed again */
     IdMap unchanged;       /* by load: the Memory that nothing writes after it */
     IdMap stays_in_memory; /* private variables that cannot become registers */
-    Numbers work, sources;
+    Numbers work;
 
     const Function *function;
     Regions regions;
@@ -35,9 +36,8 @@ static void cross(Pinning *p, Node node, Memory overwritten)
 
 static void cross_sources(Pinning *p, Node node, Memory overwritten)
 {
-    p->sources.count = 0;
-    find_sources(p->m, node, &p->sources);
-    FOR_EACH (Node, source, p->sources)
+    const Numbers *sources = find_sources(p->m, node);
+    FOR_EACH (Node, source, *sources)
         cross(p, *source, overwritten);
 }
 
@@ -47,14 +47,14 @@ static void note_private_stores(Pinning *p, uint32_t block)
 {
     Module *m = p->m;
     uint32_t region = p->regions.numbers[block];
-    FOR_EACH_IN_BLOCK (inst, &p->regions.cfg.items[block]) {
+    FOR_EACH_IN_BLOCK (inst, &p->regions.cfg->items[block]) {
         if (!(memory_written(m, inst) & PRIVATE_MEMORY) || op(inst) == SpvOpLifetimeStop)
             continue;
         for (uint32_t i = first_operand(inst); i < word_count(inst); i++) {
             const Inst *origin = def(m, pointer_origin(m, word(inst, i)));
             if (op(origin) == SpvOpVariable && origin->arg[0] == SpvStorageClassFunction) {
                 uint32_t known = id_get(&p->stored_in, origin->id);
-                bool is_alone = (!known || known == region) && !is_wait(&p->divided, inst);
+                bool is_alone = (!known || known == region) && !divides(p->divided, inst);
                 id_set(&p->stored_in, origin->id, is_alone ? region : MANY_REGIONS);
             }
         }
@@ -76,7 +76,7 @@ static void note_operands(Pinning *p, const Inst *inst, uint32_t block, const In
 {
     Module *m = p->m;
     const Regions *r = &p->regions;
-    bool is_cut = is_wait(&p->divided, inst), is_plain = !is_cut && op(inst) != SpvOpPhi;
+    bool is_cut = divides(p->divided, inst), is_plain = !is_cut && op(inst) != SpvOpPhi;
     for (uint32_t i = first_operand(inst); i < word_count(inst); i++) {
         const Inst *value = def(m, word(inst, i));
         bool is_local = (uintptr_t)value > (uintptr_t)p->function->begin &&
@@ -87,10 +87,10 @@ static void note_operands(Pinning *p, const Inst *inst, uint32_t block, const In
             continue;
         uint32_t user = block;
         if (op(inst) == SpvOpPhi && i + 1 < word_count(inst))
-            user = last_block_of(&r->cfg, def(m, word(inst, i + 1)));
+            user = last_block_of(r->cfg, def(m, word(inst, i + 1)));
         if (is_cut)
             cross(p, id_node(m, value->id), ANY_MEMORY);
-        else if (r->numbers[block_of(&r->cfg, value)] != r->numbers[user])
+        else if (r->numbers[block_of(r->cfg, value)] != r->numbers[user])
             cross(p, id_node(m, value->id), written);
     }
 }
@@ -98,8 +98,8 @@ static void note_operands(Pinning *p, const Inst *inst, uint32_t block, const In
 static void note_crossings(Pinning *p, uint32_t block, const Inst *nearby)
 {
     Memory written = p->regions.by_then[block];
-    FOR_EACH_IN_BLOCK (inst, &p->regions.cfg.items[block]) {
-        if ((written & ANY_MEMORY || is_wait(&p->divided, inst)) && !is_remark(p->m, inst))
+    FOR_EACH_IN_BLOCK (inst, &p->regions.cfg->items[block]) {
+        if ((written & ANY_MEMORY || divides(p->divided, inst)) && !is_remark(p->m, inst))
             note_operands(p, inst, block, nearby, written);
         if (op(inst) == SpvOpLoad) {
             note_read(p, inst->arg[0], block, written);
@@ -123,24 +123,24 @@ static void find_crossings(Pinning *p, const Function *function)
     Id id = function->begin->id;
     bool shares_memory = id_get(waiting_functions(p->m), id) && has_callers(p->m, id);
     Regions r = p->regions =
-        find_regions(p->m, function, &p->divided, shares_memory ? ANY_MEMORY : 0);
+        find_regions(p->m, function, shares_memory ? ANY_MEMORY : 0);
     p->function = function;
 
     bool has_read_at_risk = shares_memory;
-    for (uint32_t block = 0; block < r.cfg.count; block++)
+    for (uint32_t block = 0; block < r.cfg->count; block++)
         has_read_at_risk |=
             r.from_here_on[block] & REGION_ENDS && r.from_here_on[block] & r.read[block];
     if (!has_read_at_risk)
         return;
 
-    for (uint32_t block = 0; block < r.cfg.count; block++) {
+    for (uint32_t block = 0; block < r.cfg->count; block++) {
         if (r.from_here_on[block] & PRIVATE_MEMORY)
             note_private_stores(p, block);
     }
     const Inst *nearby = function->begin;
-    for (uint32_t block = 0; block < r.cfg.count; block++) {
+    for (uint32_t block = 0; block < r.cfg->count; block++) {
         if (block && r.numbers[block] != r.numbers[block - 1])
-            nearby = r.cfg.items[block].first;
+            nearby = r.cfg->items[block].first;
         note_crossings(p, block, nearby);
     }
 }
@@ -241,13 +241,13 @@ static IdMap find_writing_functions(Module *m)
 void pin_loads_across_barriers(Module *m)
 {
     IdMap empty = id_map(m, &m->scratch);
-    Pinning p = {m, find_divided_functions(m), empty, empty, empty, .stays_in_memory = empty};
-    if (is_empty_map(&p.divided))
+    Pinning p = {m, divided_functions(m), empty, empty, empty, .stays_in_memory = empty};
+    if (is_empty_map(p.divided))
         return;
     IdMap writing = find_writing_functions(m);
     FOR_EACH_FUNCTION (function, m) {
         Id id = function->begin->id;
-        if (function->entry && id_get(&p.divided, id) &&
+        if (function->entry && id_get(p.divided, id) &&
             (id_get(&writing, id) || id_get(waiting_functions(m), id)))
             find_crossings(&p, function);
     }

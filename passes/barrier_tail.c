@@ -24,20 +24,20 @@ static void leave(Round *round, uint32_t block, const char *obstacle)
 {
     round->needs_another = true;
     if (round->is_last)
-        report_left(round->graph.m, round->graph.cfg.items[block].terminator, "%s", obstacle);
+        report_left(round->graph.m, round->graph.cfg->items[block].terminator, "%s", obstacle);
 }
 
 static void funnel_tail(Round *round, uint32_t barrier, uint32_t join)
 {
     BarrierGraph *g = &round->graph;
     Module *m = g->m;
-    Region region = {.function = g->function, .cfg = &g->cfg, .join = join};
+    Region region = {.function = g->function, .cfg = g->cfg, .join = join};
     Numbers blocks = find_blocks(g, barrier, join, true);
     bool overlaps = round->is_edited[join];
     FOR_EACH (uint32_t, block, blocks) {
-        if (dominates(&g->dominators, barrier, *block))
+        if (dominates(g->dominators, barrier, *block))
             PUSH(&m->scratch, region.own, *block);
-        else if (dominates(&g->dominators, *block, barrier))
+        else if (dominates(g->dominators, *block, barrier))
             return; /* PoCL ends each turn of a loop with a barrier of its own */
         else
             PUSH(&m->scratch, region.shared, *block);
@@ -51,7 +51,7 @@ static void funnel_tail(Round *round, uint32_t barrier, uint32_t join)
         return;
     }
     add_funnel(m, &region);
-    report_rewrite(m, g->cfg.items[barrier].terminator);
+    report_rewrite(m, g->cfg->items[barrier].terminator);
     if (region.shared.count)
         PUSH(&m->scratch, round->copied_in, function_index(m, g->function));
     round->is_edited[join] = true;
@@ -65,14 +65,14 @@ static bool close_loop(Round *round, uint32_t header)
 {
     BarrierGraph *g = &round->graph;
     uint32_t block = find_common_block(g, header);
-    if (block == g->cfg.count) {
+    if (block == g->cfg->count) {
         leave(round, header,
               "a loop can skip its barrier, and no place after it is certain to be reached by all");
         return false;
     }
-    cursor_after(g->m, last_phi(g->m, g->cfg.items[block].label));
+    cursor_after(g->m, last_phi(g->m, g->cfg->items[block].label));
     emit_group_barrier(g->m);
-    report_rewrite(g->m, g->cfg.items[header].terminator);
+    report_rewrite(g->m, g->cfg->items[header].terminator);
     round->needs_another = true;
     return true;
 }
@@ -81,11 +81,11 @@ static void rewrite_function(Round *round)
 {
     BarrierGraph *g = &round->graph;
     uint32_t header = find_open_loop(g);
-    if (header < g->cfg.count && close_loop(round, header))
+    if (header < g->cfg->count && close_loop(round, header))
         return;
 
-    round->is_edited = NEW(&g->m->scratch, bool, g->cfg.count + 1);
-    for (uint32_t barrier = g->cfg.count; barrier--;) {
+    round->is_edited = NEW(&g->m->scratch, bool, g->cfg->count + 1);
+    for (uint32_t barrier = g->cfg->count; barrier--;) {
         if (!is_group_barrier(g, barrier))
             continue;
         uint32_t join = find_join(g, barrier);

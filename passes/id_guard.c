@@ -6,6 +6,7 @@
 #include "analysis/flow.h"
 #include "analysis/pointers.h"
 #include "analysis/symbols.h"
+#include "ir/operands.h"
 #include "passes.h"
 #include "transform/hide.h"
 #include "transform/report.h"
@@ -30,6 +31,8 @@ enum { MAX_STEPS_TO_RETURN = 96 };
 
 typedef struct Guards {
     IdMap global_ids, never_wraps;
+    const Cfg *cfg; /* of the last function that needed one */
+    const uint8_t *opening;
 } Guards;
 
 static Facts constant_facts(const Module *m, const Inst *inst)
@@ -181,8 +184,8 @@ static bool is_bookkeeping(Module *m, const Inst *inst)
 /* Whether one way out of a branch returns at once. Says yes if it runs out of `steps`. */
 static bool can_return(Module *m, const Inst *branch, int *steps)
 {
-    for (uint32_t edge = 0, index; (index = target_word(m, branch, edge)); edge++) {
-        const Inst *inst = def(m, word(branch, index));
+    FOR_EACH_TARGET (target, m, branch) {
+        const Inst *inst = def(m, word(branch, target.at));
         if (op(inst) != SpvOpLabel || !find_function(m, inst))
             malformed(m, branch, "names a target that is not a block");
         while (is_bookkeeping(m, inst) && --*steps > 0)
@@ -195,29 +198,26 @@ static bool can_return(Module *m, const Inst *branch, int *steps)
 
 /* The blocks of one function that some path runs through before any effect. None if it has a
  * barrier: the driver runs such a kernel another way. */
-typedef struct Opening {
-    const Function *function;
-    Cfg cfg;
-    uint8_t *blocks;
-} Opening;
-
-static bool is_in_opening(Module *m, Opening *opening, const Inst *branch)
+static const uint8_t *find_opening(Module *m, const Cfg *cfg)
 {
-    const Function *function = function_of(m, branch);
-    if (opening->function != function) {
-        Cfg cfg = build_cfg(m, function);
-        bool *effects = NEW(&m->scratch, bool, cfg.count), has_barrier = false;
-        for (uint32_t block = 0; block < cfg.count; block++) {
-            FOR_EACH_IN_BLOCK (inst, &cfg.items[block]) {
-                effects[block] |= has_effect(m, inst);
-                has_barrier |= op(inst) == SpvOpControlBarrier;
-            }
-        }
-        *opening = (Opening){function, cfg, NEW(&m->scratch, uint8_t, cfg.count)};
-        opening->blocks[0] = !effects[0] && !has_barrier;
-        spread_marks(m, &cfg, opening->blocks, effects, FORWARDS);
+    bool *effects = NEW(&m->scratch, bool, cfg->count), has_barrier = false;
+    for (uint32_t block = 0; block < cfg->count; block++) {
+        has_barrier |= op(cfg->items[block].terminator) == SpvOpControlBarrier;
+        FOR_EACH_IN_BLOCK (inst, &cfg->items[block])
+            effects[block] |= has_effect(m, inst);
     }
-    return opening->blocks[block_of(&opening->cfg, branch)];
+    uint8_t *opening = NEW(&m->scratch, uint8_t, cfg->count);
+    opening[0] = !effects[0] && !has_barrier;
+    spread_marks(m, cfg, opening, effects, FORWARDS);
+    return opening;
+}
+
+static bool is_in_opening(Module *m, Guards *guards, const Inst *branch)
+{
+    const Cfg *cfg = cfg_of(m, function_of(m, branch));
+    if (guards->cfg != cfg)
+        guards->opening = find_opening(m, guards->cfg = cfg);
+    return guards->opening[block_of(cfg, branch)];
 }
 
 /* A function that returns a float or a vector decides nothing for its caller. */
@@ -248,13 +248,12 @@ void hide_wrapped_id_guards(Module *m)
         return;
     guards.never_wraps = find_decorated(m, &m->scratch, SpvDecorationNoSignedWrap, ANY_VALUE);
 
-    Flow flow = flow_create(m, transfer, &guards);
-    Opening opening = {0};
+    Flow flow = flow_create(m, &m->scratch, transfer, &guards);
     for (uint32_t opcode = SpvOpBranchConditional; opcode <= SpvOpSwitch; opcode++) {
         Facts bad = opcode == SpvOpSwitch ? BAD_TEST | NARROWED : BAD_TEST;
         FOR_EACH_OP (branch, m, opcode) {
             if (may_guard(m, branch) && flow_facts(&flow, word(branch, 1)) & bad &&
-                is_in_opening(m, &opening, branch)) {
+                is_in_opening(m, &guards, branch)) {
                 hide_operands(m, branch, 1 << 1);
                 report_rewrite(m, branch);
             }

@@ -181,7 +181,7 @@ void wrap_int16_results(Module *m)
     };
     if (!has_int16(m))
         return;
-    Flow flow = flow_create(m, transfer, NULL);
+    Flow flow = flow_create(m, &m->scratch, transfer, NULL);
     IdMap saturated = find_decorated(m, &m->scratch, SpvDecorationSaturatedConversion, ANY_VALUE);
     for (size_t i = 0; i < COUNT_OF(consumers); i++) {
         for (uint32_t opcode = consumers[i][0]; opcode <= consumers[i][1]; opcode++) {

@@ -166,7 +166,7 @@ static void disguise_sign_changes(Negations *n)
 {
     static const uint32_t opcodes[] = {SpvOpBitwiseXor, SpvOpBitwiseOr, SpvOpIAdd, SpvOpISub};
     Module *m = n->m;
-    Flow float_bits = flow_create(m, float_bits_transfer, NULL);
+    Flow float_bits = flow_create(m, &m->scratch, float_bits_transfer, NULL);
     for (size_t i = 0; i < COUNT_OF(opcodes); i++) {
         FOR_EACH_OP (inst, m, opcodes[i]) {
             uint32_t words = 0;

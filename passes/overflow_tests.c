@@ -108,7 +108,7 @@ static bool has_candidates(Flow *flow)
 
 void hide_overflow_tests(Module *m)
 {
-    Flow flow = flow_create(m, transfer, NULL);
+    Flow flow = flow_create(m, &m->scratch, transfer, NULL);
     if (!has_candidates(&flow))
         return;
     for (uint32_t opcode = SpvOpIEqual; opcode <= SpvOpSLessThanEqual; opcode++) {

@@ -1,6 +1,7 @@
 /* A SPIR-V phi lists a predecessor once however many edges come from it. LLVM wants one entry for
  * each edge, and older readers do not add them. A block in between leaves a single edge. */
 #include "analysis/cfg.h"
+#include "ir/operands.h"
 #include "passes.h"
 #include "transform/lower.h"
 
@@ -10,17 +11,12 @@ typedef struct Edges {
     HashMap forwarders; /* by source label and target label */
     Numbers targets;
     IdMap is_listed;
-    const Function *function;
-    Cfg cfg;
 } Edges;
 
-static Id label_of(Edges *e, const Inst *branch)
+static Id label_of(Module *m, const Inst *branch)
 {
-    if (e->function != function_of(e->m, branch)) {
-        e->function = function_of(e->m, branch);
-        e->cfg = build_cfg(e->m, e->function);
-    }
-    return word(e->cfg.items[block_of(&e->cfg, branch)].label, 1);
+    const Cfg *cfg = cfg_of(m, function_of(m, branch));
+    return word(cfg->items[block_of(cfg, branch)].label, 1);
 }
 
 static void add_forwarder(Edges *e, const Inst *branch, Id source, Id target)
@@ -42,13 +38,13 @@ static void split_branch(Edges *e, const Inst *branch)
     if (op(branch) == SpvOpBranchConditional && word(branch, 2) != word(branch, 3))
         return;
     Id source = 0;
-    for (uint32_t edge = 0, index; (index = target_word(m, branch, edge)); edge++) {
-        Id target = word(branch, index);
+    FOR_EACH_TARGET (edge, m, branch) {
+        Id target = word(branch, edge.at);
         const Inst *label = def(m, target);
         if (op(label) != SpvOpLabel || !find_function(m, label) || !next_phi(m, label))
             continue;
         if (id_get(&e->last_source, target) == offset_of(m, branch)) {
-            source = label_of(e, branch);
+            source = label_of(m, branch);
             if (!hash_get(&e->forwarders, pair_key(source, target)))
                 add_forwarder(e, branch, source, target);
         }
@@ -58,9 +54,9 @@ static void split_branch(Edges *e, const Inst *branch)
         return;
 
     uint32_t *copy = edit_operands(m, branch);
-    for (uint32_t edge = 0, index; (index = target_word(m, branch, edge)); edge++) {
-        Id forwarder = hash_get(&e->forwarders, pair_key(source, copy[index]));
-        copy[index] = forwarder ? forwarder : copy[index];
+    FOR_EACH_TARGET (edge, m, branch) {
+        Id forwarder = hash_get(&e->forwarders, pair_key(source, copy[edge.at]));
+        copy[edge.at] = forwarder ? forwarder : copy[edge.at];
     }
     report_rewrite(m, branch);
 }

@@ -1,5 +1,5 @@
 /* Where a function's barriers stand in its control flow. A barrier is given as the block that it
- * ends, and `cfg.count` stands for having returned, or for no block. */
+ * ends, and `cfg->count` stands for having returned, or for no block. */
 #ifndef SPVL_BARRIERS_H
 #define SPVL_BARRIERS_H
 
@@ -7,12 +7,11 @@
 
 typedef struct BarrierGraph {
     Module *m;
-    IdMap built_ins;
     IdMap always_waits; /* by function: 0 until known, then 1 + the answer */
 
     const Function *function;
-    Cfg cfg;
-    DominatorTree dominators, post_dominators;
+    Cfg *cfg;
+    const DominatorTree *dominators, *post_dominators;
     uint8_t *leads_to_barrier;
     uint32_t *visited, search; /* the last search that met each block */
     int64_t steps_left;        /* keeps the searches of one function linear in total */

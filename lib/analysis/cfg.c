@@ -1,50 +1,69 @@
 #include "analysis/cfg.h"
-#include "analysis/effects.h"
+#include "analysis/loops.h"
 #include "ir/operands.h"
 
-uint32_t target_word(const Module *m, const Inst *terminator, uint32_t edge)
+typedef struct Graphs {
+    IdMap block_numbers; /* by label */
+    Cfg *of_function;    /* by index; no blocks until it is made */
+} Graphs;
+
+static uint32_t last_link_before(const Module *m, uint32_t link)
 {
-    switch (op(terminator)) {
-    case SpvOpBranch:
-        return edge < 1 ? 1 : 0;
-    case SpvOpBranchConditional:
-        return edge < 2 ? 2 + edge : 0;
-    case SpvOpSwitch: {
-        uint32_t index = 2 + edge * switch_stride(m, terminator);
-        return index < word_count(terminator) ? index : 0;
+    do
+        link--;
+    while (is_remark(m, linked_inst(m, link)));
+    return link;
+}
+
+/* Goes from label to label, and looks inside a block only where it may have to be cut. */
+static void list_blocks(Module *m, const Function *function, Cfg *cfg)
+{
+    const IdMap *divided = divided_functions(m);
+    bool may_be_cut = id_get(divided, function->begin->id);
+    VECTOR(Block) blocks = {0};
+    for (uint32_t link = function->entry_link, next; link < function->end_link; link = next) {
+        next = MIN(m->links[link].next - 1, function->end_link - 1) + 1; /* 0 is no next label */
+        uint32_t last = last_link_before(m, next);
+        const Inst *label = linked_inst(m, link), *first = label;
+        id_set(&m->cache.graphs->block_numbers, word(label, 1), blocks.count);
+        while (may_be_cut && ++link < last) {
+            const Inst *inst = linked_inst(m, link);
+            if (divides(divided, inst)) {
+                PUSH(&m->scratch, blocks, (Block){label, first, .terminator = inst});
+                first = next_inst(inst);
+            }
+        }
+        PUSH(&m->scratch, blocks, (Block){label, first, .terminator = linked_inst(m, last)});
     }
-    default:
-        return 0;
-    }
+    size_t size = blocks.count * sizeof(Block);
+    cfg->items = memcpy(arena_alloc(&m->version_arena, size), blocks.items, size);
+    cfg->count = blocks.count;
 }
 
 static void find_successors(Module *m, const Cfg *cfg, uint32_t number)
 {
     const Inst *terminator = cfg->items[number].terminator;
     BlockList *successors = &cfg->items[number].successors;
-    successors->items = arena_alloc(&m->scratch, word_count(terminator) * sizeof(uint32_t));
-    if (ends_in_cut(cfg, number)) {
+    successors->items = arena_alloc(&m->version_arena, word_count(terminator) * sizeof(uint32_t));
+    if (ends_in_cut(cfg, number))
         successors->items[successors->count++] = number + 1;
-        return;
-    }
-    for (uint32_t index; (index = target_word(m, terminator, successors->count));) {
-        Id label = word(terminator, index);
-        uint32_t target = id_get(m->cache.block_numbers, label);
-        if (target >= cfg->count || cfg->items[target].label != def(m, label))
+    FOR_EACH_TARGET (target, m, terminator) {
+        Id label = word(terminator, target.at);
+        uint32_t to = id_get(&m->cache.graphs->block_numbers, label);
+        if (to >= cfg->count || cfg->items[to].label != def(m, label))
             malformed(m, terminator, "names a target that is not a block of its function");
-        successors->items[successors->count++] = target;
+        successors->items[successors->count++] = to;
     }
+    FOR_EACH (uint32_t, to, *successors)
+        cfg->items[*to].predecessors.count++;
 }
 
+/* They are counted already. */
 static void find_predecessors(Module *m, const Cfg *cfg)
 {
     FOR_EACH (Block, block, *cfg) {
-        FOR_EACH (uint32_t, to, block->successors)
-            cfg->items[*to].predecessors.count++;
-    }
-    FOR_EACH (Block, block, *cfg) {
         block->predecessors.items =
-            arena_alloc(&m->scratch, block->predecessors.count * sizeof(uint32_t));
+            arena_alloc(&m->version_arena, block->predecessors.count * sizeof(uint32_t));
         block->predecessors.count = 0;
     }
     for (uint32_t from = 0; from < cfg->count; from++) {
@@ -55,37 +74,32 @@ static void find_predecessors(Module *m, const Cfg *cfg)
     }
 }
 
-Cfg build_barrier_cfg(Module *m, const Function *function, const IdMap *waiting)
+Cfg *cfg_of(Module *m, const Function *function)
 {
     if (!function->entry)
         malformed(m, function->begin, "has instructions but no block");
-    IdMap *numbers = cached_id_map(m, &m->cache.block_numbers);
-    Cfg cfg = {0};
-    for (const Inst *inst = function->entry, *label = inst; inst != function->end;) {
-        Block block = {.first = inst, .terminator = inst};
-        if (op(inst) == SpvOpLabel) {
-            label = inst;
-            id_set(numbers, word(label, 1), cfg.count);
-        }
-        for (bool is_cut = false;
-             !is_cut && inst != function->end && (inst == label || op(inst) != SpvOpLabel);
-             inst = next_inst(inst)) {
-            if (!is_remark(m, inst))
-                block.terminator = inst;
-            is_cut = waiting && is_wait(waiting, inst);
-        }
-        block.label = label;
-        PUSH(&m->scratch, cfg, block);
+    if (!m->cache.graphs) {
+        m->cache.graphs = NEW(&m->version_arena, Graphs, 1);
+        m->cache.graphs->block_numbers = id_map(m, &m->version_arena);
+        m->cache.graphs->of_function = NEW(&m->version_arena, Cfg, m->functions.count);
     }
-    for (uint32_t block = 0; block < cfg.count; block++)
-        find_successors(m, &cfg, block);
-    find_predecessors(m, &cfg);
+    Cfg *cfg = &m->cache.graphs->of_function[function_index(m, function)];
+    if (!cfg->count) {
+        list_blocks(m, function, cfg);
+        for (uint32_t block = 0; block < cfg->count; block++)
+            find_successors(m, cfg, block);
+        find_predecessors(m, cfg);
+    }
     return cfg;
 }
 
-Cfg build_cfg(Module *m, const Function *function)
+bool is_latch(const Cfg *cfg, uint32_t block)
 {
-    return build_barrier_cfg(m, function, NULL);
+    FOR_EACH (uint32_t, next, cfg->items[block].successors) {
+        if (*next <= block)
+            return true;
+    }
+    return false;
 }
 
 static uint32_t last_block_from(const Cfg *cfg, const Inst *inst, bool by_label)

@@ -1,8 +1,9 @@
-/* The control flow graph of one function, in the scratch arena. */
+/* The control flow graph of a function. So that a barrier has a place in it, a block is cut after
+ * each instruction that divides() its function. */
 #ifndef SPVL_CFG_H
 #define SPVL_CFG_H
 
-#include "ir/module.h"
+#include "analysis/effects.h"
 
 typedef struct BlockList {
     uint32_t *items; /* block numbers, one for each edge */
@@ -15,18 +16,30 @@ typedef struct Block {
     BlockList successors, predecessors;
 } Block;
 
-/* In module order, so the entry is block 0. */
-typedef VECTOR(Block) Cfg;
+typedef enum { FORWARDS, BACKWARDS } Direction;
 
-Cfg build_cfg(Module *m, const Function *function);
+typedef struct Cfg {
+    Block *items; /* in module order, so the entry is block 0 */
+    uint32_t count;
+    struct DominatorTree *trees[2]; /* by Direction, made on demand */
+} Cfg;
 
-/* The same, with a block cut after each instruction for which is_wait() holds. */
-Cfg build_barrier_cfg(Module *m, const Function *function, const IdMap *waiting);
+/* Made once for each version of the module. */
+Cfg *cfg_of(Module *m, const Function *function);
 
 static inline bool ends_in_cut(const Cfg *cfg, uint32_t block)
 {
     return block + 1 < cfg->count && cfg->items[block + 1].label == cfg->items[block].label;
 }
+
+/* Whether that is because work-items may wait for each other there. */
+static inline bool ends_in_wait(Module *m, const Cfg *cfg, uint32_t block)
+{
+    return ends_in_cut(cfg, block) && is_wait(waiting_functions(m), cfg->items[block].terminator);
+}
+
+/* Whether an edge goes back from the block, as one of every loop does. */
+bool is_latch(const Cfg *cfg, uint32_t block);
 
 #define FOR_EACH_IN_BLOCK(inst, block)                                       \
     for (const Inst *(inst) = (block)->first; (inst) <= (block)->terminator; \
@@ -43,11 +56,6 @@ const Inst *next_phi(const Module *m, const Inst *inst);
 
 /* The last of those, or `inst` itself. */
 const Inst *last_phi(const Module *m, const Inst *inst);
-
-/* The word of a terminator that holds its target number `edge`, or 0 after the last. */
-uint32_t target_word(const Module *m, const Inst *terminator, uint32_t edge);
-
-typedef enum { FORWARDS, BACKWARDS } Direction;
 
 static inline BlockList neighbours(const Cfg *cfg, uint32_t block, Direction direction)
 {

@@ -90,7 +90,7 @@ static void find_dominators(Search *s)
     }
 }
 
-DominatorTree build_dominator_tree(Module *m, const Cfg *cfg, Direction direction)
+static DominatorTree build_tree(Module *m, const Cfg *cfg, Direction direction)
 {
     uint32_t root = cfg->count;
     Search s = {.m = m, .cfg = cfg, .direction = direction};
@@ -99,9 +99,9 @@ DominatorTree build_dominator_tree(Module *m, const Cfg *cfg, Direction directio
     number_depth_first(&s);
     find_dominators(&s);
 
-    uint32_t *tables = NEW(&m->scratch, uint32_t, 4 * (root + 1));
+    uint32_t *tables = NEW(&m->version_arena, uint32_t, 3 * (root + 1));
     DominatorTree tree = {tables, tables + root + 1, tables + (size_t)2 * (root + 1)};
-    uint32_t *next_free = tree.size + root + 1;
+    uint32_t *next_free = NEW(&m->scratch, uint32_t, root + 1);
     for (uint32_t block = 0; block <= root; block++)
         tree.parent[block] = root;
 
@@ -120,4 +120,13 @@ DominatorTree build_dominator_tree(Module *m, const Cfg *cfg, Direction directio
         next_free[block] = tree.enter[block] + 1;
     }
     return tree;
+}
+
+const DominatorTree *dominator_tree(Module *m, Cfg *cfg, Direction direction)
+{
+    if (!cfg->trees[direction]) {
+        cfg->trees[direction] = NEW(&m->version_arena, DominatorTree, 1);
+        *cfg->trees[direction] = build_tree(m, cfg, direction);
+    }
+    return cfg->trees[direction];
 }

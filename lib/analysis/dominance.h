@@ -11,7 +11,7 @@ typedef struct DominatorTree {
     uint32_t *enter, *size; /* a subtree is a range of these numbers; size 0 if not reached */
 } DominatorTree;
 
-DominatorTree build_dominator_tree(Module *m, const Cfg *cfg, Direction direction);
+const DominatorTree *dominator_tree(Module *m, Cfg *cfg, Direction direction);
 
 static inline bool dominates(const DominatorTree *tree, uint32_t above, uint32_t below)
 {

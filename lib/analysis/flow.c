@@ -13,16 +13,16 @@ typedef struct FlowEdge {
     bool is_computed; /* run the transfer function, rather than copy the facts */
 } FlowEdge;
 
-Flow flow_create(Module *m, Transfer *transfer, void *context)
+Flow flow_create(Module *m, Arena *arena, Transfer *transfer, void *context)
 {
     return (Flow){
-        .m = m, .transfer = transfer, .context = context, .numbers = id_map(m, &m->scratch)};
+        .m = m, .transfer = transfer, .context = context, .numbers = id_map(m, arena)};
 }
 
 static uint32_t reach(Flow *flow, Node node)
 {
     if (!id_get(&flow->numbers, node)) {
-        PUSH(&flow->m->scratch, flow->nodes, (FlowNode){.node = node});
+        PUSH(flow->numbers.arena, flow->nodes, (FlowNode){.node = node});
         id_set(&flow->numbers, node, flow->nodes.count);
     }
     return id_get(&flow->numbers, node) - 1;
@@ -31,7 +31,7 @@ static uint32_t reach(Flow *flow, Node node)
 static void add_edge(Flow *flow, uint32_t from, uint32_t to, bool is_computed)
 {
     FlowNode *source = &flow->nodes.items[from];
-    PUSH(&flow->m->scratch, flow->edges, (FlowEdge){to, source->first_edge, is_computed});
+    PUSH(flow->numbers.arena, flow->edges, (FlowEdge){to, source->first_edge, is_computed});
     source->first_edge = flow->edges.count;
 }
 
@@ -41,7 +41,7 @@ static void add_facts(Flow *flow, uint32_t number, Facts facts)
     if (facts & ~node->facts) {
         node->facts |= facts;
         if (node->first_edge)
-            PUSH(&flow->m->scratch, flow->changed, number);
+            PUSH(flow->numbers.arena, flow->changed, number);
     }
 }
 
@@ -60,9 +60,8 @@ static void compute(Flow *flow, uint32_t number)
 
 static void visit(Flow *flow, uint32_t number)
 {
-    flow->sources.count = 0;
-    find_sources(flow->m, flow->nodes.items[number].node, &flow->sources);
-    FOR_EACH (Node, node, flow->sources) {
+    const Numbers *sources = find_sources(flow->m, flow->nodes.items[number].node);
+    FOR_EACH (Node, node, *sources) {
         uint32_t source = reach(flow, *node);
         add_edge(flow, source, number, false);
         add_facts(flow, number, flow->nodes.items[source].facts);

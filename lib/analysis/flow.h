@@ -22,11 +22,11 @@ struct Flow {
     IdMap numbers; /* of the visited nodes, from 1 */
     VECTOR(struct FlowNode) nodes;
     VECTOR(struct FlowEdge) edges;
-    Numbers changed, sources;
+    Numbers changed;
     uint32_t next_unvisited, current;
 };
 
-Flow flow_create(Module *m, Transfer *transfer, void *context);
+Flow flow_create(Module *m, Arena *arena, Transfer *transfer, void *context);
 
 Facts flow_facts(Flow *flow, Id value);
 

@@ -101,5 +101,5 @@ static Facts transfer(Flow *flow, const Inst *inst)
 
 Flow folding_flow(Module *m)
 {
-    return flow_create(m, transfer, NULL);
+    return flow_create(m, &m->scratch, transfer, NULL);
 }

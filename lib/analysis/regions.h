@@ -6,22 +6,11 @@
 #include "analysis/cfg.h"
 #include "analysis/effects.h"
 
-/* The word offsets between which a function's own loops lie. Zero if it has none. */
-typedef struct LoopSpan {
-    uint32_t first, last;
-} LoopSpan;
-
-LoopSpan loop_span(Module *m, const Function *function);
-
-/* Regions end at barriers, and at loops, where PoCL adds barriers of its own. These are the
- * functions that may hold such an end, themselves or in a callee. */
-IdMap find_divided_functions(Module *m);
-
 enum { REGION_ENDS = IMAGES * 2 };
 
 /* Each array has an entry for each block. */
 typedef struct Regions {
-    Cfg cfg;
+    const Cfg *cfg;
     uint32_t *numbers;     /* equal for a definition and its use if no region ends between them */
     uint8_t *read;         /* Memory */
     uint8_t *from_here_on; /* the Memory written, and REGION_ENDS */
@@ -29,6 +18,6 @@ typedef struct Regions {
 } Regions;
 
 /* `by_callers` is what may be written before and after the function runs. */
-Regions find_regions(Module *m, const Function *function, const IdMap *divided, Memory by_callers);
+Regions find_regions(Module *m, const Function *function, Memory by_callers);
 
 #endif

@@ -91,53 +91,56 @@ static void find_stores(Module *m)
     }
 }
 
-static void add_stored(Module *m, Node memory, Numbers *out)
+static void add_source(Module *m, Node source)
+{
+    PUSH(&m->version_arena, m->cache.sources, source);
+}
+
+static void add_stored(Module *m, Node memory)
 {
     if (!m->cache.stores)
         find_stores(m);
     FOR_EACH_LISTED (source, &m->cache.stores->into, memory)
-        PUSH(&m->scratch, *out, source);
+        add_source(m, source);
 }
 
-static void add_loaded(Module *m, Id pointer, Numbers *out)
+static void add_loaded(Module *m, Id pointer)
 {
     Node memory = loaded_node(m, pointer);
     if (memory != NO_MEMORY)
-        PUSH(&m->scratch, *out, memory);
+        add_source(m, memory);
 }
 
 /* Operands `first`, `first + step`... before `end`. */
-static void add_args(Module *m, const Inst *inst, uint32_t first, uint32_t end, uint32_t step,
-                     Numbers *out)
+static void add_args(Module *m, const Inst *inst, uint32_t first, uint32_t end, uint32_t step)
 {
     for (uint32_t i = first; i < MIN(end, arg_count(inst)); i += step)
-        PUSH(&m->scratch, *out, id_node(m, inst->arg[i]));
+        add_source(m, id_node(m, inst->arg[i]));
 }
 
-static void add_arguments(Module *m, const Inst *parameter, Numbers *out)
+static void add_arguments(Module *m, const Inst *parameter)
 {
     const Function *function = function_of(m, parameter);
     if (is_kernel(m, function->begin->id) || !id_get(&callers(m)->heads, function->begin->id))
         return;
     uint32_t position = parameter_position(m, parameter) + 1;
     FOR_EACH_LISTED (call, callers(m), function->begin->id)
-        add_args(m, inst_at(m, call), position, position + 1, 1, out);
+        add_args(m, inst_at(m, call), position, position + 1, 1);
 }
 
-static void add_returned(Module *m, const Function *function, Numbers *out)
+static void add_returned(Module *m, const Function *function)
 {
     FOR_EACH_INST (inst, function) {
         if (op(inst) == SpvOpReturnValue)
-            PUSH(&m->scratch, *out, id_node(m, word(inst, 1)));
+            add_source(m, id_node(m, word(inst, 1)));
     }
 }
 
-void find_sources(Module *m, Node node, Numbers *out)
+const Numbers *find_sources(Module *m, Node node)
 {
-    if (node < FIRST_ID_NODE) {
-        add_stored(m, node, out);
-        return;
-    }
+    m->cache.sources.count = 0;
+    if (node < FIRST_ID_NODE)
+        add_stored(m, node);
     const Inst *inst = node_inst(m, node);
     switch (op(inst)) {
     case SpvOpCopyObject:
@@ -145,46 +148,47 @@ void find_sources(Module *m, Node node, Numbers *out)
     case SpvOpCompositeExtract:
     case SpvOpVectorExtractDynamic:
     case SpvOpFunctionCall:
-        add_args(m, inst, 0, 1, 1, out);
+        add_args(m, inst, 0, 1, 1);
         break;
     case SpvOpCompositeInsert:
     case SpvOpVectorInsertDynamic:
     case SpvOpVectorShuffle:
-        add_args(m, inst, 0, 2, 1, out);
+        add_args(m, inst, 0, 2, 1);
         break;
     case SpvOpCompositeConstruct:
     case SpvOpConstantComposite:
     case SpvOpSpecConstantComposite:
-        add_args(m, inst, 0, UINT32_MAX, 1, out);
+        add_args(m, inst, 0, UINT32_MAX, 1);
         break;
     case SpvOpSelect:
-        add_args(m, inst, 1, 3, 1, out);
+        add_args(m, inst, 1, 3, 1);
         break;
     case SpvOpPhi:
-        add_args(m, inst, 0, UINT32_MAX, 2, out);
+        add_args(m, inst, 0, UINT32_MAX, 2);
         break;
     case SpvOpLoad:
         if (!is_volatile_load(inst))
-            add_loaded(m, inst->arg[0], out);
+            add_loaded(m, inst->arg[0]);
         break;
     case SpvOpExtInst:
         if (opencl_op(m, inst) == OpenCLstd_Vloadn && arg_count(inst) > 3)
-            add_loaded(m, inst->arg[3], out);
+            add_loaded(m, inst->arg[3]);
         break;
     case SpvOpVariable:
-        add_args(m, inst, 1, 2, 1, out);
+        add_args(m, inst, 1, 2, 1);
         if (inst->arg[0] == SpvStorageClassFunction)
-            add_stored(m, node, out);
+            add_stored(m, node);
         break;
     case SpvOpFunctionParameter:
-        add_arguments(m, inst, out);
+        add_arguments(m, inst);
         if (is_private(storage_class(m, inst->type)))
-            add_stored(m, node, out);
+            add_stored(m, node);
         break;
     case SpvOpFunction:
-        add_returned(m, function_of(m, inst), out);
+        add_returned(m, function_of(m, inst));
         break;
     default:
         break;
     }
+    return &m->cache.sources;
 }

@@ -14,8 +14,8 @@ enum { STRAY_STORES, ANY_PRIVATE_MEMORY, FIRST_ID_NODE, NO_MEMORY = FIRST_ID_NOD
 Node loaded_node(Module *m, Id pointer);
 Node stored_node(Module *m, Id pointer);
 
-/* Appends the sources of `node` to `out`, a vector in the scratch arena. */
-void find_sources(Module *m, Node node, Numbers *out);
+/* The next call overwrites the result. */
+const Numbers *find_sources(Module *m, Node node);
 
 static inline Node id_node(const Module *m, Id id)
 {

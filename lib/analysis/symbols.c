@@ -1,7 +1,7 @@
 #include "analysis/symbols.h"
 
 typedef struct Symbols {
-    IdMap linkages;
+    IdMap linkages, built_ins;
     IdMap names; /* the offset of the OpEntryPoint or OpName */
     bool has_names;
 } Symbols;
@@ -48,8 +48,15 @@ static Symbols *symbols(Module *m)
         m->cache.symbols = NEW(&m->version_arena, Symbols, 1);
         m->cache.symbols->linkages =
             find_decorated(m, &m->version_arena, SpvDecorationLinkageAttributes, ANY_VALUE);
+        m->cache.symbols->built_ins =
+            find_decorated(m, &m->version_arena, SpvDecorationBuiltIn, ANY_VALUE);
     }
     return m->cache.symbols;
+}
+
+uint32_t built_in_of(Module *m, Id variable)
+{
+    return decoration_operand(m, &symbols(m)->built_ins, variable, SpvBuiltInMax);
 }
 
 Linkage linkage_of(Module *m, Id id)

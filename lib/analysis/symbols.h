@@ -13,6 +13,9 @@ IdMap find_decorated(Module *m, Arena *arena, SpvDecoration decoration, int64_t 
 /* The first operand of the decoration that `decorated` holds for `id`, or `otherwise`. */
 uint32_t decoration_operand(const Module *m, const IdMap *decorated, Id id, uint32_t otherwise);
 
+/* SpvBuiltInMax for any other id. */
+uint32_t built_in_of(Module *m, Id variable);
+
 typedef enum { LINK_INTERNAL, LINK_EXPORT, LINK_OTHER } Linkage;
 
 /* LinkOnceODR counts as an export: any other definition does the same. */

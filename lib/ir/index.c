@@ -105,23 +105,25 @@ static void guess_unknown_results(Module *m)
 
 static void find_functions(Module *m)
 {
-    uint32_t end_link = m->first_link[SpvOpFunctionEnd];
-    const Inst *end = NULL;
-    FOR_EACH_OP (begin, m, SpvOpFunction) {
-        if (end && begin < end)
-            malformed(m, begin, "is inside another function");
-        end = follow_link(m, &end_link);
+    uint32_t end = m->first_link[SpvOpFunctionEnd], last_end = 0;
+    for (uint32_t begin = m->first_link[SpvOpFunction]; begin; begin = m->links[begin].next) {
+        if (begin < last_end)
+            malformed(m, linked_inst(m, begin), "is inside another function");
         if (!end)
-            malformed(m, begin, "has no OpFunctionEnd: the module is truncated");
+            malformed(m, linked_inst(m, begin), "has no OpFunctionEnd: the module is truncated");
         if (end < begin)
-            malformed(m, end, "ends no function");
-        const Inst *entry = begin;
-        while (entry != end && op(entry) != SpvOpLabel)
-            entry = next_inst(entry);
-        PUSH(&m->version_arena, m->functions, (Function){begin, entry != end ? entry : NULL, end});
+            break;
+        uint32_t entry = begin;
+        while (entry != end && op(linked_inst(m, entry)) != SpvOpLabel)
+            entry++;
+        PUSH(&m->version_arena, m->functions,
+             (Function){linked_inst(m, begin), entry != end ? linked_inst(m, entry) : NULL,
+                        linked_inst(m, end), entry, end});
+        last_end = end;
+        end = m->links[end].next;
     }
-    if (end_link)
-        malformed(m, follow_link(m, &end_link), "ends no function");
+    if (end)
+        malformed(m, linked_inst(m, end), "ends no function");
 }
 
 /* A module cut between two instructions is well framed, but misses something that it names. */
@@ -166,7 +168,7 @@ void index_module(Module *m)
     find_functions(m);
     check_complete(m);
 
-    m->memory_model = inst_at(m, m->links[m->first_link[SpvOpMemoryModel]].offset);
+    m->memory_model = linked_inst(m, m->first_link[SpvOpMemoryModel]);
     m->pointer_width = word(m->memory_model, 1) == SpvAddressingModelPhysical32 ? 32 : 64;
     m->opencl_set = MAX_ID_BOUND;
     FOR_EACH_OP (import, m, SpvOpExtInstImport) {

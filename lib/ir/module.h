@@ -32,9 +32,10 @@ typedef struct Function {
     const Inst *begin; /* OpFunction */
     const Inst *entry; /* the first OpLabel, or null in a declaration */
     const Inst *end;   /* OpFunctionEnd */
+    uint32_t entry_link, end_link;
 } Function;
 
-/* An instruction's place in the list of those with its opcode. */
+/* An instruction's place in the list of those with its opcode. Links lie in module order. */
 typedef struct Link {
     uint32_t offset, next;
 } Link;
@@ -74,12 +75,15 @@ typedef struct Module {
         struct Calls *calls;
         struct Stores *stores;
         struct Places *places;
-        IdMap *origins;
+        struct Graphs *graphs;
         struct LoopSpan *loop_spans;
+        struct Flow *variation;
+        IdMap *origins;
         IdMap *waiting;
-        IdMap *block_numbers;
+        IdMap *divided;
         IdMap *unreadable_mentions;
         HashMap hidden_constants;
+        Numbers sources;
         uint64_t decoration_bits;
     } cache;
 } Module;
@@ -189,6 +193,11 @@ static inline int opencl_op(const Module *m, const Inst *inst)
 static inline bool has_op(const Module *m, uint32_t opcode)
 {
     return m->first_link[opcode] != 0;
+}
+
+static inline const Inst *linked_inst(const Module *m, uint32_t link)
+{
+    return inst_at(m, m->links[link].offset);
 }
 
 static inline const Inst *follow_link(const Module *m, uint32_t *link)

@@ -17,6 +17,29 @@ static inline uint32_t first_operand(const Inst *inst)
 /* The words from one case of an OpSwitch to the next: its literal and its label. */
 uint32_t switch_stride(const Module *m, const Inst *inst);
 
+/* The words of an instruction that name the blocks it may branch to. */
+typedef struct Targets {
+    uint32_t at, end, stride;
+} Targets;
+
+static inline Targets targets_of(const Module *m, const Inst *inst)
+{
+    switch (op(inst)) {
+    case SpvOpBranch:
+        return (Targets){1, 2, 1};
+    case SpvOpBranchConditional:
+        return (Targets){2, 4, 1};
+    case SpvOpSwitch:
+        return (Targets){2, word_count(inst), switch_stride(m, inst)};
+    default:
+        return (Targets){0};
+    }
+}
+
+#define FOR_EACH_TARGET(target, m, inst)                                   \
+    for (Targets target = targets_of(m, inst); (target).at < (target).end; \
+         (target).at += (target).stride)
+
 /* Whether an instruction that we cannot read may use `id`. Such an id has to stay defined. */
 bool has_unreadable_mention(Module *m, Id id);
 

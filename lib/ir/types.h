@@ -58,6 +58,11 @@ static inline bool is_bool(const Module *m, Id type)
     return op(def(m, lane_type(m, type))) == SpvOpTypeBool;
 }
 
+static inline bool is_scalar_bool(const Module *m, Id value)
+{
+    return op(def(m, type_of(m, value))) == SpvOpTypeBool;
+}
+
 static inline bool is_pointer(const Module *m, Id type)
 {
     const Inst *inst = def(m, type);

@@ -15,12 +15,12 @@ typedef struct Funnel {
     Numbers returned; /* the operands of a phi of the returned values */
 } Funnel;
 
-const char *funnel_obstacle(const Module *m, const Region *region)
+const char *funnel_obstacle(Module *m, const Region *region)
 {
     if (region->join == region->cfg->count && is_aggregate(m, region->function->begin->type))
         return "its function returns an aggregate";
     FOR_EACH (uint32_t, block, region->shared) {
-        if (ends_in_cut(region->cfg, *block))
+        if (ends_in_wait(m, region->cfg, *block))
             return "its paths meet other paths that have a barrier of their own";
         FOR_EACH_IN_BLOCK (inst, &region->cfg->items[*block]) {
             for (uint32_t i = 1; i < word_count(inst); i++) {
@@ -171,22 +171,22 @@ void add_funnel(Module *m, Region *region)
 
 void restore_block_order(Module *m, const Function *function)
 {
-    Cfg cfg = build_cfg(m, function);
-    DominatorTree tree = build_dominator_tree(m, &cfg, FORWARDS);
+    Cfg *cfg = cfg_of(m, function);
+    const DominatorTree *tree = dominator_tree(m, cfg, FORWARDS);
     bool is_ordered = true;
-    for (uint32_t block = 0; block < cfg.count; block++)
-        is_ordered &= tree.parent[block] < block || tree.parent[block] == cfg.count;
+    for (uint32_t block = 0; block < cfg->count; block++)
+        is_ordered &= tree->parent[block] < block || tree->parent[block] == cfg->count;
     if (is_ordered)
         return;
 
     /* The tree's own numbering, and then the blocks that nothing reaches. */
-    uint32_t *order = NEW(&m->scratch, uint32_t, cfg.count);
-    uint32_t reached = tree.size[cfg.count] - 1;
-    for (uint32_t block = 0; block < cfg.count; block++)
-        order[tree.size[block] ? tree.enter[block] - 1 : reached++] = block;
+    uint32_t *order = NEW(&m->scratch, uint32_t, cfg->count);
+    uint32_t reached = tree->size[cfg->count] - 1;
+    for (uint32_t block = 0; block < cfg->count; block++)
+        order[tree->size[block] ? tree->enter[block] - 1 : reached++] = block;
     cursor_before(m, function->end);
-    for (uint32_t i = 0; i < cfg.count; i++) {
-        FOR_EACH_IN_BLOCK (inst, &cfg.items[order[i]]) {
+    for (uint32_t i = 0; i < cfg->count; i++) {
+        FOR_EACH_IN_BLOCK (inst, &cfg->items[order[i]]) {
             emit_statement_words(m, op(inst), words_of(inst) + 1, word_count(inst) - 1);
             remove_inst(m, inst);
         }

@@ -15,7 +15,7 @@ typedef struct Region {
 void emit_group_barrier(Module *m);
 
 /* Why the region cannot be funnelled, or null. */
-const char *funnel_obstacle(const Module *m, const Region *region);
+const char *funnel_obstacle(Module *m, const Region *region);
 
 /* The blocks of the region and its join must not be edited again before the next commit. */
 void add_funnel(Module *m, Region *region);

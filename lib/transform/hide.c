@@ -41,7 +41,7 @@ Id flip_hidden_bits(Module *m, const Function *function, Id value, uint64_t mask
 
 Id hide(Module *m, const Function *function, Id value)
 {
-    if (op(def(m, type_of(m, value))) == SpvOpTypeBool) {
+    if (is_scalar_bool(m, value)) {
         Id zero = constant(m, int_type(m, 32), 0);
         return flip_unless_zero(m, value, hidden_constant(m, function, zero));
     }

@@ -1,5 +1,6 @@
 /* Rewrites each instruction that touches an aggregate into instructions on its parts. */
 #include "transform/scalarize.h"
+#include "analysis/cfg.h"
 #include "analysis/layout.h"
 #include "ir/operands.h"
 
@@ -121,15 +122,14 @@ static void split_phi(Scalarizer *s, const Inst *phi)
 static void copy_phi_through_memory(Scalarizer *s, const Inst *phi)
 {
     Module *m = s->m;
-    if (!s->cfg.count)
-        s->cfg = build_cfg(m, s->function);
+    const Cfg *cfg = cfg_of(m, s->function);
     Access access = natural_access(m, phi->type);
     Id incoming = local_variable(m, s->function, phi->type);
     load_parts(m, phi->type, incoming, access, result_parts(s, phi));
 
     Cursor saved = edits(m)->cursor;
     for (uint32_t i = 0; i + 1 < arg_count(phi); i += 2) {
-        cursor_before(m, s->cfg.items[block_of(&s->cfg, def(m, phi->arg[i + 1]))].terminator);
+        cursor_before(m, cfg->items[last_block_of(cfg, def(m, phi->arg[i + 1]))].terminator);
         if (op(def(m, phi->arg[i])) != SpvOpUndef)
             store_value(s, incoming, access, &phi->arg[i], phi->type);
     }
@@ -212,7 +212,6 @@ void scalarize(Scalarizer *s, const Function *function)
 {
     Module *m = s->m;
     s->function = function;
-    s->cfg.count = 0;
     if (id_get(&s->splits_signature, function->begin->id))
         rewrite_signature(s);
 

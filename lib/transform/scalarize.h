@@ -2,7 +2,6 @@
 #ifndef SPVL_SCALARIZE_H
 #define SPVL_SCALARIZE_H
 
-#include "analysis/cfg.h"
 #include "transform/parts.h"
 
 enum { MAX_PARAMETERS = 255 }; /* the specification's universal limit */
@@ -18,7 +17,6 @@ typedef struct Scalarizer {
 
     const Function *function;
     Id result_pointer;
-    Cfg cfg; /* made on demand */
 } Scalarizer;
 
 Scalarizer scalarizer_create(Module *m);
