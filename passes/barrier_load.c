@@ -2,6 +2,7 @@
  * the next it would rather compute it again than save it, and it repeats loads too, by which time
  * the memory may have changed. It never repeats a volatile load. */
 #include "analysis/calls.h"
+#include "analysis/lockstep.h"
 #include "analysis/loops.h"
 #include "analysis/pointers.h"
 #include "analysis/regions.h"
@@ -13,10 +14,9 @@
 typedef struct Pinning {
     Module *m;
     const IdMap *divided;
-    IdMap stored_in;       /* by private variable: the region of its stores */
-    IdMap crossed;         /* by node: the Memory that may have changed when it is computed again */
-    IdMap unchanged;       /* by load: the Memory that nothing writes after it */
-    IdMap stays_in_memory; /* private variables that cannot become registers */
+    IdMap stored_in; /* by private variable: the region of its stores */
+    IdMap crossed;   /* by node: the Memory that may have changed when it is computed again */
+    IdMap unchanged; /* by load: the Memory that nothing writes after it */
     Numbers work;
 
     const Function *function;
@@ -122,8 +122,7 @@ static void find_crossings(Pinning *p, const Function *function)
 {
     Id id = function->begin->id;
     bool shares_memory = id_get(waiting_functions(p->m), id) && has_callers(p->m, id);
-    Regions r = p->regions =
-        find_regions(p->m, function, shares_memory ? ANY_MEMORY : 0);
+    Regions r = p->regions = find_regions(p->m, function, shares_memory ? ANY_MEMORY : 0);
     p->function = function;
 
     bool has_read_at_risk = shares_memory;
@@ -168,43 +167,6 @@ static void spread_to_operands(Pinning *p)
 
 /* ---- The reads among them ---- */
 
-static void keep_in_memory(Pinning *p, Id pointer)
-{
-    if (memory_behind(p->m, pointer) & PRIVATE_MEMORY)
-        id_set(&p->stays_in_memory, pointer_origin(p->m, pointer), true);
-}
-
-/* A phi or a select of pointers, and the pointers that it chooses from. */
-static void keep_chosen_in_memory(Pinning *p, uint32_t opcode)
-{
-    FOR_EACH_OP (choice, p->m, opcode) {
-        for (uint32_t i = 2; is_pointer(p->m, choice->type) && i < word_count(choice); i++)
-            keep_in_memory(p, word(choice, i));
-    }
-}
-
-static void find_variables_in_memory(Pinning *p)
-{
-    Module *m = p->m;
-    keep_chosen_in_memory(p, SpvOpPhi);
-    keep_chosen_in_memory(p, SpvOpSelect);
-    for (size_t i = 0; i < COUNT_OF(chain_opcodes); i++) {
-        FOR_EACH_OP (inst, m, chain_opcodes[i]) {
-            Chain chain;
-            if (!read_chain(m, inst, &chain))
-                continue;
-            for (uint32_t index = 0; index < chain.count; index++) {
-                if (!is_constant(m, chain.indices[index]))
-                    keep_in_memory(p, chain.base);
-            }
-        }
-    }
-    FOR_EACH_OP (call, m, SpvOpFunctionCall) {
-        for (uint32_t i = 1; i < arg_count(call); i++)
-            keep_in_memory(p, call->arg[i]);
-    }
-}
-
 /* `mask_at` is where the instruction's memory operands start, if it has any. */
 static void pin(Pinning *p, const Inst *inst, Id pointer, uint32_t mask_at, Memory overwritten)
 {
@@ -212,7 +174,7 @@ static void pin(Pinning *p, const Inst *inst, Id pointer, uint32_t mask_at, Memo
     uint32_t mask = mask_at < word_count(inst) ? word(inst, mask_at) : 0;
     if (!overwritten || mask & SpvMemoryAccessVolatileMask)
         return;
-    if (!id_get(&p->stays_in_memory, pointer_origin(m, pointer)))
+    if (!id_get(variables_in_memory(m), pointer_origin(m, pointer)))
         overwritten &= ~(Memory)PRIVATE_MEMORY;
     if (overwritten & memory_behind(m, pointer)) {
         edit_inst(m, inst, MAX(word_count(inst), mask_at + 1))[mask_at] =
@@ -241,21 +203,21 @@ static IdMap find_writing_functions(Module *m)
 void pin_loads_across_barriers(Module *m)
 {
     IdMap empty = id_map(m, &m->scratch);
-    Pinning p = {m, divided_functions(m), empty, empty, empty, .stays_in_memory = empty};
+    Pinning p = {m, divided_functions(m), empty, empty, .unchanged = empty};
     if (is_empty_map(p.divided))
         return;
     IdMap writing = find_writing_functions(m);
     FOR_EACH_FUNCTION (function, m) {
         Id id = function->begin->id;
-        if (function->entry && id_get(p.divided, id) &&
-            (id_get(&writing, id) || id_get(waiting_functions(m), id)))
+        if (function->entry &&
+            (id_get(waiting_functions(m), id) ||
+             (lockstep_of(m, function).contents & LOOP_TOGETHER && id_get(&writing, id))))
             find_crossings(&p, function);
     }
     if (!p.work.count)
         return;
     spread_to_operands(&p);
 
-    find_variables_in_memory(&p);
     FOR_EACH_OP (load, m, SpvOpLoad)
         pin(&p, load, load->arg[0], 4,
             id_get(&p.crossed, id_node(m, load->id)) & ~id_get(&p.unchanged, load->id));

@@ -32,7 +32,7 @@ static void funnel_tail(Round *round, uint32_t barrier, uint32_t join)
     BarrierGraph *g = &round->graph;
     Module *m = g->m;
     Region region = {.function = g->function, .cfg = g->cfg, .join = join};
-    Numbers blocks = find_blocks(g, barrier, join, true);
+    Numbers blocks = find_blocks(g, barrier, join);
     bool overlaps = round->is_edited[join];
     FOR_EACH (uint32_t, block, blocks) {
         if (dominates(g->dominators, barrier, *block))
@@ -59,31 +59,9 @@ static void funnel_tail(Round *round, uint32_t barrier, uint32_t join)
         round->is_edited[*block] = true;
 }
 
-/* The first work-item skips what follows a loop that can skip its barrier, unless another barrier
- * comes first. Returns whether it added one. */
-static bool close_loop(Round *round, uint32_t header)
-{
-    BarrierGraph *g = &round->graph;
-    uint32_t block = find_common_block(g, header);
-    if (block == g->cfg->count) {
-        leave(round, header,
-              "a loop can skip its barrier, and no place after it is certain to be reached by all");
-        return false;
-    }
-    cursor_after(g->m, last_phi(g->m, g->cfg->items[block].label));
-    emit_group_barrier(g->m);
-    report_rewrite(g->m, g->cfg->items[header].terminator);
-    round->needs_another = true;
-    return true;
-}
-
 static void rewrite_function(Round *round)
 {
     BarrierGraph *g = &round->graph;
-    uint32_t header = find_open_loop(g);
-    if (header < g->cfg->count && close_loop(round, header))
-        return;
-
     round->is_edited = NEW(&g->m->scratch, bool, g->cfg->count + 1);
     for (uint32_t barrier = g->cfg->count; barrier--;) {
         if (!is_group_barrier(g, barrier))

@@ -1,5 +1,5 @@
-/* Intel's CPU runtime turns a test of the global id that guards a whole kernel into the bounds of
- * its loop over work-items. It solves the test as if nothing wrapped around. */
+/* Intel's CPU runtime turns a test of the global or local id that guards a whole kernel into the
+ * bounds of its loop over work-items. It solves the test as if nothing wrapped around. */
 #include "analysis/calls.h"
 #include "analysis/dominance.h"
 #include "analysis/effects.h"
@@ -8,13 +8,14 @@
 #include "analysis/symbols.h"
 #include "ir/operands.h"
 #include "passes.h"
+#include "transform/built_ins.h"
 #include "transform/hide.h"
 #include "transform/report.h"
 
 #include <string.h>
 
 enum {
-    ID = 1,       /* the global id, give or take an offset */
+    ID = 1,       /* an id, give or take an offset */
     SHIFTED = 2,  /* moved left, which a shift back makes a truncation */
     NARROWED = 4, /* wraps around within any launch that is large enough */
     SUMMED = 8,   /* may pass the signed maximum; the driver gets unsigned sums right */
@@ -30,7 +31,7 @@ enum { HARMLESS_OFFSET = 1 << 20 };
 enum { MAX_STEPS_TO_RETURN = 96 };
 
 typedef struct Guards {
-    IdMap global_ids, never_wraps;
+    IdMap never_wraps;
     const Cfg *cfg; /* of the last function that needed one */
     const uint8_t *opening;
 } Guards;
@@ -54,7 +55,7 @@ static Facts sum_facts(Flow *flow, const Inst *inst)
 {
     const Guards *guards = flow->context;
     Facts facts = (flow_arg(flow, 0) | flow_arg(flow, 1)) & (ID_FACTS | SHIFTED);
-    bool is_safe = id_get(&guards->never_wraps, inst->id) ||
+    bool is_safe = id_get(&guards->never_wraps, inst->id) || completes_global_id(flow->m, inst) ||
                    is_harmless_offset(flow->m, inst->arg[0]) ||
                    is_harmless_offset(flow->m, inst->arg[1]);
     return facts & ID_FACTS && !is_safe ? facts | SUMMED : facts;
@@ -92,17 +93,29 @@ static Facts test_facts(Flow *flow, Facts bad)
     return (flow_arg(flow, 0) | flow_arg(flow, 1)) & bad ? BAD_TEST : 0;
 }
 
+static bool holds_id(Module *m, Id variable)
+{
+    uint32_t built_in = built_in_of(m, variable);
+    return built_in == SpvBuiltInGlobalInvocationId || built_in == SpvBuiltInLocalInvocationId;
+}
+
+static bool returns_id(Module *m, Id function)
+{
+    const char *name = function_of(m, def(m, function))->entry ? "" : name_of(m, function);
+    return strstr(name, "get_global_id") || strstr(name, "get_local_id") ||
+           strstr(name, "BuiltInGlobalInvocationId") || strstr(name, "BuiltInLocalInvocationId");
+}
+
 static Facts transfer(Flow *flow, const Inst *inst)
 {
     Module *m = flow->m;
-    const Guards *guards = flow->context;
     switch (op(inst)) {
     case SpvOpConstant:
         return constant_facts(m, inst);
     case SpvOpLoad:
-        return id_get(&guards->global_ids, pointer_origin(m, inst->arg[0])) ? ID : 0;
+        return holds_id(m, pointer_origin(m, inst->arg[0])) ? ID : 0;
     case SpvOpFunctionCall:
-        return id_get(&guards->global_ids, inst->arg[0]) ? ID : 0;
+        return returns_id(m, inst->arg[0]) ? ID : 0;
     case SpvOpUConvert:
     case SpvOpSConvert:
         return flow_arg(flow, 0) |
@@ -228,25 +241,24 @@ static bool may_guard(Module *m, const Inst *branch)
     return !float_width(m, result) && !is_vector(m, result) && can_return(m, branch, &steps);
 }
 
-static IdMap find_global_ids(Module *m)
+static bool can_read_id(Module *m)
 {
-    IdMap ids = find_decorated(m, &m->scratch, SpvDecorationBuiltIn, SpvBuiltInGlobalInvocationId);
+    if (find_built_in(m, SpvBuiltInGlobalInvocationId) ||
+        find_built_in(m, SpvBuiltInLocalInvocationId))
+        return true;
     FOR_EACH_FUNCTION (function, m) {
-        const char *name = function->entry ? "" : name_of(m, function->begin->id);
-        if (strstr(name, "get_global_id") || strstr(name, "BuiltInGlobalInvocationId"))
-            id_set(&ids, function->begin->id, true);
+        if (!function->entry && returns_id(m, function->begin->id))
+            return true;
     }
-    return ids;
+    return false;
 }
 
 void hide_wrapped_id_guards(Module *m)
 {
-    if (!has_op(m, SpvOpBranchConditional) && !has_op(m, SpvOpSwitch))
+    if ((!has_op(m, SpvOpBranchConditional) && !has_op(m, SpvOpSwitch)) || !can_read_id(m))
         return;
-    Guards guards = {.global_ids = find_global_ids(m)};
-    if (is_empty_map(&guards.global_ids))
-        return;
-    guards.never_wraps = find_decorated(m, &m->scratch, SpvDecorationNoSignedWrap, ANY_VALUE);
+    Guards guards = {.never_wraps =
+                         find_decorated(m, &m->scratch, SpvDecorationNoSignedWrap, ANY_VALUE)};
 
     Flow flow = flow_create(m, &m->scratch, transfer, &guards);
     for (uint32_t opcode = SpvOpBranchConditional; opcode <= SpvOpSwitch; opcode++) {

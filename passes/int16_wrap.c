@@ -3,6 +3,7 @@
 #include "analysis/flow.h"
 #include "analysis/symbols.h"
 #include "passes.h"
+#include "transform/built_ins.h"
 #include "transform/hide.h"
 #include "transform/report.h"
 
@@ -31,6 +32,7 @@ static Facts transfer(Flow *flow, const Inst *inst)
     Facts arithmetic = width == 16 ? UNWRAPPED : width > 16 ? WIDE_SUM : 0;
     switch (op(inst)) {
     case SpvOpIAdd:
+        return completes_global_id(m, inst) ? 0 : arithmetic;
     case SpvOpISub:
     case SpvOpIMul:
     case SpvOpSNegate:

@@ -97,7 +97,7 @@ void pin_invariant_choices(Module *m)
             if (is_in_loop[block_of(cfg, inst)]) {
                 uint32_t *copy = edit_operands(m, inst);
                 cursor_before(m, inst);
-                copy[at] = hide_anew(m, copy[at]);
+                copy[at] = binary(m, SpvOpLogicalNotEqual, copy[at], hidden_false_anew(m));
                 report_rewrite(m, inst);
             }
         }

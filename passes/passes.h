@@ -26,6 +26,10 @@ void hide_wrapped_id_guards(Module *m);
 void pin_invariant_choices(Module *m);
 void funnel_barrier_tails(Module *m);
 void split_repeated_edges(Module *m);
+void disguise_uniform_loops(Module *m);
+void shorten_divergent_joins(Module *m);
+void start_table_lifetimes(Module *m);
+void compute_global_ids(Module *m);
 void pin_loads_across_barriers(Module *m);
 void hide_negations(Module *m);
 

@@ -48,7 +48,10 @@ if has_probe
     'nested-insert/insert-through-vector',
     'nested-extract/extract-through-vector',
     'unit-array-chain/unit-array-chain',
+    'filled-table/zeros',
     'barrier-tail/barrier-tail',
+    'uniform-loop/in-divergent-loop',
+    'divergent-join/loop-on-each-side',
     'phi-edges/switch-shared-target',
     'typed-chains/byte-array-then-element',
     'byte-chains/byte-array-in-struct',
@@ -56,6 +59,7 @@ if has_probe
     'int16-wrap/int16-compare',
     'id-guard/mask',
     'invariant-choice/select-in-loop',
+    'stale-id/second-barrier',
     'barrier-load/load-across-barrier',
     'negation/derived',
   ]

@@ -83,8 +83,8 @@ static bool holds_group(BarrierGraph *g, const Inst *inst, int depth)
         bool *walls = NEW(&m->scratch, bool, cfg->count);
         uint8_t *returns = NEW(&m->scratch, uint8_t, cfg->count);
         for (uint32_t block = 0; block < cfg->count; block++) {
-            walls[block] =
-                ends_in_wait(m, cfg, block) && holds_group(g, cfg->items[block].terminator, depth + 1);
+            walls[block] = ends_in_wait(m, cfg, block) &&
+                           holds_group(g, cfg->items[block].terminator, depth + 1);
             returns[block] = is_return(cfg->items[block].terminator);
         }
         spread_marks(m, cfg, returns, walls, BACKWARDS);
@@ -108,25 +108,13 @@ static void visit(BarrierGraph *g, Numbers *found, uint32_t block)
     }
 }
 
-/* ---- Conditional barriers ---- */
-
-static bool is_empty(const Module *m, const Block *block)
-{
-    FOR_EACH_IN_BLOCK (inst, block) {
-        if (inst != block->label && inst != block->terminator && op(inst) != SpvOpPhi &&
-            !is_remark(m, inst))
-            return false;
-    }
-    return block->successors.count < 2;
-}
-
 uint32_t find_join(BarrierGraph *g, uint32_t barrier)
 {
     uint32_t exit = g->cfg->count, join = barrier;
     while (join != exit && dominates(g->dominators, barrier, join) && --g->steps_left > 0)
         join = g->post_dominators->parent[join];
     for (uint32_t at = join;
-         at != exit && is_empty(g->m, &g->cfg->items[at]) && --g->steps_left > 0;) {
+         at != exit && is_empty_block(g->m, &g->cfg->items[at]) && --g->steps_left > 0;) {
         const Block *block = &g->cfg->items[at];
         if (op(block->terminator) == SpvOpReturn)
             return exit;
@@ -140,19 +128,41 @@ uint32_t find_join(BarrierGraph *g, uint32_t barrier)
     return join;
 }
 
-Numbers find_blocks(BarrierGraph *g, uint32_t barrier, uint32_t join, bool past_barriers)
+/* As the header of a loop does whose every turn passes the barrier. */
+static bool always_leads_back(const BarrierGraph *g, uint32_t block, uint32_t barrier)
+{
+    return dominates(g->dominators, block, barrier) &&
+           dominates(g->post_dominators, barrier, block);
+}
+
+/* PoCL ends each turn of such a loop with a barrier of its own, so the tail starts after that. */
+static uint32_t find_tail_start(BarrierGraph *g, uint32_t barrier, uint32_t join)
+{
+    uint32_t start = barrier;
+    for (uint32_t block = barrier; block != join && block != g->cfg->count && --g->steps_left > 0;
+         block = g->post_dominators->parent[block]) {
+        FOR_EACH (uint32_t, next, g->cfg->items[block].successors)
+            start = always_leads_back(g, *next, barrier) ? block : start;
+    }
+    return start;
+}
+
+static void visit_successors(BarrierGraph *g, Numbers *found, uint32_t block, uint32_t barrier,
+                             uint32_t join)
+{
+    FOR_EACH (uint32_t, next, g->cfg->items[block].successors) {
+        if (*next != join && !always_leads_back(g, *next, barrier))
+            visit(g, found, *next);
+    }
+}
+
+Numbers find_blocks(BarrierGraph *g, uint32_t barrier, uint32_t join)
 {
     Numbers found = {0};
     g->search++;
     visit(g, &found, barrier + 1);
-    for (uint32_t i = 0; i < found.count; i++) {
-        if (!past_barriers && ends_in_wait(g->m, g->cfg, found.items[i]))
-            continue;
-        FOR_EACH (uint32_t, next, g->cfg->items[found.items[i]].successors) {
-            if (*next != join)
-                visit(g, &found, *next);
-        }
-    }
+    for (uint32_t i = 0; i < found.count; i++)
+        visit_successors(g, &found, found.items[i], barrier, join);
     return found;
 }
 
@@ -160,14 +170,18 @@ Numbers find_blocks(BarrierGraph *g, uint32_t barrier, uint32_t join, bool past_
 static bool leaves_divergently(BarrierGraph *g, uint32_t barrier, uint32_t join)
 {
     bool diverges = false, leaves = false;
-    Numbers tail = find_blocks(g, barrier, join, false);
-    FOR_EACH (uint32_t, number, tail) {
-        const Block *block = &g->cfg->items[*number];
-        diverges = diverges || (block->successors.count > 1 &&
-                                !is_uniform(g->m, word(block->terminator, 1)));
+    Numbers tail = {0};
+    g->search++;
+    visit_successors(g, &tail, find_tail_start(g, barrier, join), barrier, join);
+    for (uint32_t i = 0; i < tail.count; i++) {
+        const Block *block = &g->cfg->items[tail.items[i]];
+        diverges = diverges ||
+                   (block->successors.count > 1 && !is_uniform(g->m, word(block->terminator, 1)));
         leaves |= is_return(block->terminator);
         FOR_EACH (uint32_t, next, block->successors)
             leaves |= !dominates(g->dominators, barrier, *next);
+        if (!ends_in_wait(g->m, g->cfg, tail.items[i]))
+            visit_successors(g, &tail, tail.items[i], barrier, join);
     }
     return diverges && leaves;
 }
@@ -192,7 +206,7 @@ static bool has_busy_bypass(BarrierGraph *g, uint32_t barrier, uint32_t join)
         uint32_t block = found.items[i];
         if (dominates(g->dominators, barrier, block) || dominates(g->dominators, block, barrier))
             continue;
-        if (ends_in_wait(g->m, g->cfg, block) || !is_empty(g->m, &g->cfg->items[block]))
+        if (ends_in_wait(g->m, g->cfg, block) || !is_empty_block(g->m, &g->cfg->items[block]))
             return true;
         FOR_EACH (uint32_t, from, g->cfg->items[block].predecessors)
             visit(g, &found, *from);
@@ -217,75 +231,4 @@ bool has_divergent_tail(BarrierGraph *g, uint32_t barrier, uint32_t join)
 {
     return leaves_divergently(g, barrier, join) &&
            (is_bypassed_to_barrier(g, barrier, join) || has_busy_bypass(g, barrier, join));
-}
-
-/* ---- Loops that can skip their barrier ---- */
-
-/* Whether some turns of the loop from `header` to `latch` pass a barrier and others none. */
-static bool has_optional_barrier(BarrierGraph *g, uint32_t header, uint32_t latch)
-{
-    bool meets_barrier = false, meets_header = false;
-    Numbers found = {0};
-    g->search++;
-    visit(g, &found, latch);
-    for (uint32_t i = 0; i < found.count; i++) {
-        uint32_t block = found.items[i];
-        if (ends_in_wait(g->m, g->cfg, block)) {
-            meets_barrier |= is_group_barrier(g, block);
-        } else if (block == header) {
-            meets_header = true;
-        } else {
-            FOR_EACH (uint32_t, from, g->cfg->items[block].predecessors)
-                visit(g, &found, *from);
-        }
-    }
-    return meets_barrier && meets_header;
-}
-
-uint32_t find_open_loop(BarrierGraph *g)
-{
-    Module *m = g->m;
-    bool *cuts = NEW(&m->scratch, bool, g->cfg->count);
-    uint8_t *returns_freely = NEW(&m->scratch, uint8_t, g->cfg->count);
-    for (uint32_t block = 0; block < g->cfg->count; block++) {
-        cuts[block] = ends_in_wait(g->m, g->cfg, block);
-        returns_freely[block] = is_return(g->cfg->items[block].terminator);
-    }
-    spread_marks(m, g->cfg, returns_freely, cuts, BACKWARDS);
-    for (uint32_t latch = g->cfg->count; latch--;) {
-        FOR_EACH (uint32_t, header, g->cfg->items[latch].successors) {
-            if (returns_freely[*header] && g->leads_to_barrier[*header] && g->steps_left > 0 &&
-                dominates(g->dominators, *header, latch) &&
-                has_optional_barrier(g, *header, latch))
-                return *header;
-        }
-    }
-    return g->cfg->count;
-}
-
-static bool runs_once_for_all(BarrierGraph *g, uint32_t block)
-{
-    if (!dominates(g->post_dominators, block, 0))
-        return false;
-    Numbers found = {0};
-    g->search++;
-    visit(g, &found, block);
-    for (uint32_t i = 0; i < found.count; i++) {
-        FOR_EACH (uint32_t, next, g->cfg->items[found.items[i]].successors) {
-            if (*next == block)
-                return false;
-            visit(g, &found, *next);
-        }
-    }
-    return true;
-}
-
-uint32_t find_common_block(BarrierGraph *g, uint32_t block)
-{
-    Id function = g->function->begin->id;
-    if (may_be_called_conditionally(g->m, function) || has_unseen_callers(g->m, function))
-        return g->cfg->count;
-    while (block != g->cfg->count && (g->steps_left <= 0 || !runs_once_for_all(g, block)))
-        block = g->post_dominators->parent[block];
-    return block;
 }

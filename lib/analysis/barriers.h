@@ -31,15 +31,9 @@ bool is_group_barrier(BarrierGraph *g, uint32_t block);
 uint32_t find_join(BarrierGraph *g, uint32_t barrier);
 
 /* The blocks from a barrier to its join, in breadth-first order. */
-Numbers find_blocks(BarrierGraph *g, uint32_t barrier, uint32_t join, bool past_barriers);
+Numbers find_blocks(BarrierGraph *g, uint32_t barrier, uint32_t join);
 
 /* Whether work-items may leave the barrier's region by different edges, where PoCL goes wrong. */
 bool has_divergent_tail(BarrierGraph *g, uint32_t barrier, uint32_t join);
-
-/* The header of a loop that can skip its barrier, and that a return follows with none between. */
-uint32_t find_open_loop(BarrierGraph *g);
-
-/* The first block from this one on that each work-item of the kernel runs exactly once. */
-uint32_t find_common_block(BarrierGraph *g, uint32_t block);
 
 #endif

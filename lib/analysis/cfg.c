@@ -102,6 +102,22 @@ bool is_latch(const Cfg *cfg, uint32_t block)
     return false;
 }
 
+bool is_loop_header(const Cfg *cfg, uint32_t block)
+{
+    BlockList from = cfg->items[block].predecessors; /* in ascending order */
+    return from.count && from.items[from.count - 1] >= block;
+}
+
+bool is_empty_block(const Module *m, const Block *block)
+{
+    FOR_EACH_IN_BLOCK (inst, block) {
+        if (inst != block->label && inst != block->terminator && op(inst) != SpvOpPhi &&
+            !is_remark(m, inst))
+            return false;
+    }
+    return block->successors.count < 2;
+}
+
 static uint32_t last_block_from(const Cfg *cfg, const Inst *inst, bool by_label)
 {
     uint32_t low = 0, high = cfg->count;

@@ -38,8 +38,12 @@ static inline bool ends_in_wait(Module *m, const Cfg *cfg, uint32_t block)
     return ends_in_cut(cfg, block) && is_wait(waiting_functions(m), cfg->items[block].terminator);
 }
 
-/* Whether an edge goes back from the block, as one of every loop does. */
+/* Whether an edge goes back from the block, or to it, as one of every loop does. */
 bool is_latch(const Cfg *cfg, uint32_t block);
+bool is_loop_header(const Cfg *cfg, uint32_t block);
+
+/* It computes and decides nothing, so the driver will remove it. */
+bool is_empty_block(const Module *m, const Block *block);
 
 #define FOR_EACH_IN_BLOCK(inst, block)                                       \
     for (const Inst *(inst) = (block)->first; (inst) <= (block)->terminator; \

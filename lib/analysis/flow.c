@@ -15,8 +15,7 @@ typedef struct FlowEdge {
 
 Flow flow_create(Module *m, Arena *arena, Transfer *transfer, void *context)
 {
-    return (Flow){
-        .m = m, .transfer = transfer, .context = context, .numbers = id_map(m, arena)};
+    return (Flow){.m = m, .transfer = transfer, .context = context, .numbers = id_map(m, arena)};
 }
 
 static uint32_t reach(Flow *flow, Node node)

@@ -57,6 +57,7 @@ static Layout array_layout(const Module *m, Id type)
     array.leaves = saturate((uint64_t)array.leaves * saturate(length));
     array.nodes = saturate((uint64_t)array.nodes * saturate(length) + 1);
     array.depth = saturate(array.depth + 1);
+    array.has_array = true;
     array.offsets = NULL;
     return array;
 }
@@ -75,6 +76,7 @@ static Layout struct_layout(Module *m, Id type, bool is_packed)
         whole.align = MAX(whole.align, align);
         whole.is_known &= member.is_known && whole.size < MAX_SIZE;
         whole.has_packed |= member.has_packed;
+        whole.has_array |= member.has_array;
         whole.wraps_bytes = count == 1 && member.wraps_bytes;
         whole.leaves = saturate(whole.leaves + member.leaves);
         whole.nodes = saturate(whole.nodes + member.nodes);

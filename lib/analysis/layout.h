@@ -7,8 +7,9 @@
 typedef struct Layout {
     uint64_t size;
     uint32_t align;
-    bool is_known;    /* false for opaque types and specializable lengths: only the driver knows */
-    bool has_packed;  /* it is or holds a packed struct */
+    bool is_known;   /* false for opaque types and specializable lengths: only the driver knows */
+    bool has_packed; /* it is or holds a packed struct */
+    bool has_array;
     bool wraps_bytes; /* an array of bytes, or something that holds nothing but those */
     uint32_t leaves;  /* scalars, vectors and pointers in it; this and the next two saturate */
     uint32_t nodes;   /* the leaves, and the aggregates around them */

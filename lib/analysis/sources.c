@@ -192,3 +192,48 @@ const Numbers *find_sources(Module *m, Node node)
     }
     return &m->cache.sources;
 }
+
+static void keep_in_memory(Module *m, Id pointer)
+{
+    if (is_private(real_storage_class(m, pointer)))
+        id_set(m->cache.in_memory, pointer_origin(m, pointer), true);
+}
+
+/* A phi or a select of pointers, and the pointers that it chooses from. */
+static void keep_chosen_in_memory(Module *m, uint32_t opcode)
+{
+    FOR_EACH_OP (choice, m, opcode) {
+        for (uint32_t i = 2; is_pointer(m, choice->type) && i < word_count(choice); i++)
+            keep_in_memory(m, word(choice, i));
+    }
+}
+
+static void keep_indexed_in_memory(Module *m, uint32_t opcode)
+{
+    FOR_EACH_OP (inst, m, opcode) {
+        Chain chain;
+        if (word_count(inst) < 2 || !is_private(storage_class(m, inst->type)) ||
+            !read_chain(m, inst, &chain))
+            continue;
+        for (uint32_t index = 0; index < chain.count; index++) {
+            if (!is_constant(m, chain.indices[index]))
+                keep_in_memory(m, chain.base);
+        }
+    }
+}
+
+const IdMap *variables_in_memory(Module *m)
+{
+    if (m->cache.in_memory)
+        return m->cache.in_memory;
+    cached_id_map(m, &m->cache.in_memory);
+    keep_chosen_in_memory(m, SpvOpPhi);
+    keep_chosen_in_memory(m, SpvOpSelect);
+    for (size_t i = 0; i < COUNT_OF(chain_opcodes); i++)
+        keep_indexed_in_memory(m, chain_opcodes[i]);
+    FOR_EACH_OP (call, m, SpvOpFunctionCall) {
+        for (uint32_t i = 1; i < arg_count(call); i++)
+            keep_in_memory(m, call->arg[i]);
+    }
+    return m->cache.in_memory;
+}

@@ -17,6 +17,9 @@ Node stored_node(Module *m, Id pointer);
 /* The next call overwrites the result. */
 const Numbers *find_sources(Module *m, Node node);
 
+/* The origins of private pointers whose memory may not become registers, by id. */
+const IdMap *variables_in_memory(Module *m);
+
 static inline Node id_node(const Module *m, Id id)
 {
     return (id < m->bound ? id : 0) + FIRST_ID_NODE;

@@ -2,6 +2,7 @@
 
 typedef struct Symbols {
     IdMap linkages, built_ins;
+    Id variables[SpvBuiltInSubgroupLocalInvocationId + 1]; /* by built-in */
     IdMap names; /* the offset of the OpEntryPoint or OpName */
     bool has_names;
 } Symbols;
@@ -44,14 +45,24 @@ uint32_t decoration_operand(const Module *m, const IdMap *decorated, Id id, uint
 
 static Symbols *symbols(Module *m)
 {
-    if (!m->cache.symbols) {
-        m->cache.symbols = NEW(&m->version_arena, Symbols, 1);
-        m->cache.symbols->linkages =
-            find_decorated(m, &m->version_arena, SpvDecorationLinkageAttributes, ANY_VALUE);
-        m->cache.symbols->built_ins =
-            find_decorated(m, &m->version_arena, SpvDecorationBuiltIn, ANY_VALUE);
+    if (m->cache.symbols)
+        return m->cache.symbols;
+    Symbols *s = m->cache.symbols = NEW(&m->version_arena, Symbols, 1);
+    s->linkages = find_decorated(m, &m->version_arena, SpvDecorationLinkageAttributes, ANY_VALUE);
+    s->built_ins = find_decorated(m, &m->version_arena, SpvDecorationBuiltIn, ANY_VALUE);
+    FOR_EACH_OP (variable, m, SpvOpVariable) {
+        if (variable->arg[0] == SpvStorageClassFunction)
+            break;
+        uint32_t built_in = decoration_operand(m, &s->built_ins, variable->id, SpvBuiltInMax);
+        if (built_in < COUNT_OF(s->variables))
+            s->variables[built_in] = variable->id;
     }
-    return m->cache.symbols;
+    return s;
+}
+
+Id find_built_in(Module *m, SpvBuiltIn built_in)
+{
+    return symbols(m)->variables[built_in];
 }
 
 uint32_t built_in_of(Module *m, Id variable)

@@ -16,6 +16,9 @@ uint32_t decoration_operand(const Module *m, const IdMap *decorated, Id id, uint
 /* SpvBuiltInMax for any other id. */
 uint32_t built_in_of(Module *m, Id variable);
 
+/* The module's variable for one of OpenCL's ids or sizes, or 0. */
+Id find_built_in(Module *m, SpvBuiltIn built_in);
+
 typedef enum { LINK_INTERNAL, LINK_EXPORT, LINK_OTHER } Linkage;
 
 /* LinkOnceODR counts as an export: any other definition does the same. */

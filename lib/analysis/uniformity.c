@@ -11,7 +11,7 @@ static bool is_uniform_built_in(uint32_t built_in)
     return built_in == SpvBuiltInNumWorkgroups || built_in == SpvBuiltInWorkgroupSize ||
            built_in == SpvBuiltInWorkgroupId || built_in == SpvBuiltInGlobalSize ||
            built_in == SpvBuiltInGlobalOffset || built_in == SpvBuiltInWorkDim ||
- built_in == SpvBuiltInEnqueuedWorkgroupSize;
+           built_in == SpvBuiltInEnqueuedWorkgroupSize;
 }
 
 bool is_uniform(Module *m, Id value)

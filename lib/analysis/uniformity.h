@@ -10,7 +10,7 @@ bool is_uniform(Module *m, Id value);
 enum {
     DIVERGENT = 1, /* computed from a work-item's id; being chosen by one does not count */
     CHANGING = 2,  /* may differ between the turns of a loop */
-    MIXED = 4      /* through a variable or parameter that gets other values too, with their facts */
+    MIXED = 4 /* through a variable or parameter that gets other values too, with their facts */
 };
 
 /* How a value may vary. */

@@ -55,10 +55,22 @@ const Rule rule_table[] = {
      "Intel's CPU runtime can crash on a loop whose access chain has a run-time index into an "
      "array "
      "of length one. The chain is cut there and goes on by pointer arithmetic."},
+    {"filled-table", start_table_lifetimes, "give a private table of constants a lifetime",
+     "Intel's CPU runtime can lose the constants that fill a private table, such as its zeros, if "
+     "the table is indexed at run time. It does not if the variable has an OpLifetimeStart, so one "
+     "is added."},
     {"barrier-tail", funnel_barrier_tails, "give a conditional barrier's region one way out",
      "PoCL hangs when work-items leave the region of a conditional barrier for different blocks. "
      "All edges out of the region go through one new block with a barrier, which exactly those "
      "work-items reach that passed the first."},
+    {"uniform-loop", disguise_uniform_loops, "keep barriers out of a loop that is reached apart",
+     "PoCL adds barriers to a loop whose exit test all work-items share, even inside a divergent "
+     "loop, and the results are wrong. The bound is xored with a zero that seems to depend on the "
+     "local id."},
+    {"divergent-join", shorten_divergent_joins, "show the vectorizer where two long sides meet",
+     "Where both sides of a divergent branch are long and one has a loop, Intel's CPU runtime can "
+     "miss their join, and gives all work-items the same value there. One side gets an edge "
+     "straight to the join, which is never taken."},
     {"phi-edges", split_repeated_edges, "leave one edge from a block into a phi",
      "Older readers crash or pick the wrong value when a switch or branch has several edges to a "
      "block with a phi. The edges go through a new block."},
@@ -82,13 +94,17 @@ const Rule rule_table[] = {
      "clamp, abs, comparison or shift then reads it without wrap-around. The value is passed "
      "through a float, which is exact and which the optimizer leaves alone."},
     {"id-guard", hide_wrapped_id_guards, "hide a kernel's guard on an id that wraps",
-     "Intel's CPU runtime turns a guard on the global id into loop bounds, as if the id had not "
+     "Intel's CPU runtime turns a guard on an id into loop bounds, as if the id had not "
      "been masked, truncated or added to with overflow, and the wrong work-items run. Such a guard "
      "is made opaque. A plain `if (i < n)` is left as it is."},
     {"invariant-choice", pin_invariant_choices, "keep a work-item's fixed choice inside its loop",
      "Where a loop chooses between values that all work-items share, by a condition that differs "
      "among them but not between turns, Intel's CPU runtime gives every work-item the first one's "
      "result. The condition is made to look as if it changed on each turn."},
+    {"stale-id", compute_global_ids, "compute the global id from the local one",
+     "Between a barrier or loop and a conditional one, PoCL gives a group's first work-item the "
+     "global id of the next group's. The id is computed from the group's id, its size, the offset "
+     "and the local id."},
     {"barrier-load", pin_loads_across_barriers, "keep a load on its side of a barrier",
      "PoCL repeats a load after a barrier rather than save its value, and so reads data that has "
      "been overwritten since. A load is made volatile if its value crosses a barrier and its "
@@ -103,7 +119,7 @@ const Rule rule_table[] = {
 
 bool is_in_last_stage(const Rule *rule)
 {
-    enum { LAST_STAGE_RULES = 8 };
+    enum { LAST_STAGE_RULES = 9 };
     return rule >= rule_table + COUNT_OF(rule_table) - LAST_STAGE_RULES;
 }
 

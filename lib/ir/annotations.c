@@ -81,12 +81,33 @@ static void apply_bequests(Module *m)
         edit_group(m, application, &group_decorations);
 }
 
-/* From 1.4 on an entry point lists each global variable that it uses. It may list more. */
+/* An entry point lists the inputs that it uses, and from 1.4 on every global. It may list more. */
+void list_in_interfaces(Module *m, Id variable)
+{
+    Edits *e = edits(m);
+    if (e->version >= VERSION_1_4 || def(m, variable)->arg[0] == SpvStorageClassInput)
+        PUSH(&m->version_arena, e->interface, variable);
+}
+
 static void extend_interfaces(Module *m, const Numbers *variables)
 {
+    IdMap listed_by = id_map(m, &m->scratch);
+    Numbers missing = {0};
     FOR_EACH_OP (entry, m, SpvOpEntryPoint) {
-        uint32_t *copy = edit_inst(m, entry, word_count(entry) + variables->count);
-        memcpy(copy + word_count(entry), variables->items, variables->count * sizeof *copy);
+        uint32_t first = 4 + (uint32_t)strlen(string_at(m, entry, 3)) / sizeof(Id);
+        for (uint32_t i = first; i < word_count(entry); i++) {
+            if (is_defined(m, word(entry, i)))
+                id_set(&listed_by, word(entry, i), offset_of(m, entry));
+        }
+        missing.count = 0;
+        FOR_EACH (Id, variable, *variables) {
+            if (id_get(&listed_by, *variable) != offset_of(m, entry))
+                PUSH(&m->scratch, missing, *variable);
+        }
+        uint32_t *added =
+            edit_inst(m, entry, word_count(entry) + missing.count) + word_count(entry);
+        for (uint32_t i = 0; i < missing.count; i++)
+            added[i] = missing.items[i];
     }
 }
 
@@ -95,6 +116,6 @@ void edit_annotations(Module *m)
     Edits *e = edits(m);
     if (!is_empty_map(&e->bequests))
         apply_bequests(m);
-    if (e->new_variables.count && e->version >= VERSION_1_4)
-        extend_interfaces(m, &e->new_variables);
+    if (e->interface.count)
+        extend_interfaces(m, &e->interface);
 }

@@ -38,7 +38,7 @@ typedef struct Edits {
     uint32_t version;
     IdMap is_replaced, substitutes;
     IdMap bequests; /* the heir, then 3 bits of Bequest */
-    Numbers new_variables;
+    Numbers interface;
     HashMap copies;        /* by offset: the splice, from 1, that edit_operands() made */
     HashMap prologue_ends; /* by function id */
     HashMap merges;        /* by the offset of the branch that each belongs to */
@@ -77,12 +77,15 @@ void replace_inst(Module *m, const Inst *inst, Id value);
 
 void bequeath(Module *m, Id id, Bequest bequest, Id heir);
 
+/* Makes every entry point name a global variable, if it has to. At most once for each. */
+void list_in_interfaces(Module *m, Id variable);
+
 /* Writes and indexes the edited module, if there are edits. Every pointer into the old one dies. */
 bool commit(Module *m);
 /* The same without the index, after which only the words may be used. */
 bool write_module(Module *m);
 
-/* Turns the bequests and new variables into edits. For commit(). */
+/* Turns the bequests and the interface into edits. For commit(). */
 void edit_annotations(Module *m);
 
 #endif

@@ -141,11 +141,14 @@ Id new_struct_type(Module *m, Id only_member)
     return add_global(m, (Content){SpvOpTypeStruct, 0, &only_member, 1});
 }
 
+Id vector_type(Module *m, Id lane, uint32_t count)
+{
+    return intern(m, (Content){SpvOpTypeVector, 0, (uint32_t[]){lane, count}, 2});
+}
+
 Id shaped_like(Module *m, Id shape, Id lane)
 {
-    if (!is_vector(m, shape))
-        return lane;
-    return intern(m, (Content){SpvOpTypeVector, 0, (uint32_t[]){lane, lane_count(m, shape)}, 2});
+    return is_vector(m, shape) ? vector_type(m, lane, lane_count(m, shape)) : lane;
 }
 
 Id constant(Module *m, Id type, uint64_t bits)
@@ -193,7 +196,8 @@ static const Inst *end_of_names(Module *m)
     return *end;
 }
 
-static void add_decoration(Module *m, Id id, SpvDecoration decoration)
+/* The caller fills in the words after the decoration. */
+static uint32_t *add_decoration(Module *m, Id id, SpvDecoration decoration, uint32_t operands)
 {
     Cursor *cursor = &globals(m)->decorations;
     if (!cursor->offset) {
@@ -202,9 +206,20 @@ static void add_decoration(Module *m, Id id, SpvDecoration decoration)
             anchor = next_inst(anchor);
         *cursor = (Cursor){.offset = offset_of(m, anchor), .rank = RANK_BEFORE};
     }
-    uint32_t *words = insert_at(m, cursor, SpvOpDecorate, 3);
+    uint32_t *words = insert_at(m, cursor, SpvOpDecorate, 3 + operands);
     words[1] = id;
     words[2] = decoration;
+    return words + 3;
+}
+
+Id built_in_variable(Module *m, SpvBuiltIn built_in, Id type)
+{
+    Id pointer = pointer_type(m, SpvStorageClassInput, type);
+    Id variable =
+        add_global(m, (Content){SpvOpVariable, pointer, (uint32_t[]){SpvStorageClassInput}, 1});
+    *add_decoration(m, variable, SpvDecorationBuiltIn, 1) = built_in;
+    add_decoration(m, variable, SpvDecorationConstant, 0);
+    return variable;
 }
 
 Id constant_variable(Module *m, Id value)
@@ -214,10 +229,9 @@ Id constant_variable(Module *m, Id value)
         Id type = pointer_type(m, SpvStorageClassUniformConstant, type_of(m, value));
         uint32_t operands[] = {SpvStorageClassUniformConstant, value};
         Id variable = add_global(m, (Content){SpvOpVariable, type, operands, 2});
-        add_decoration(m, variable, SpvDecorationConstant);
+        add_decoration(m, variable, SpvDecorationConstant, 0);
         hash_set(&m->version_arena, variables, value, variable);
-        Edits *e = edits(m);
-        PUSH(&m->version_arena, e->new_variables, variable);
+        list_in_interfaces(m, variable);
     }
     return hash_get(variables, value);
 }

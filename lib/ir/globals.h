@@ -16,6 +16,7 @@ Id function_type(Module *m, const Id *types, uint32_t count);
 /* Always a new type: two structs of one shape may differ in their decorations. */
 Id new_struct_type(Module *m, Id only_member);
 
+Id vector_type(Module *m, Id lane, uint32_t count);
 /* `lane`, in a vector as long as `shape` if that is one. */
 Id shaped_like(Module *m, Id shape, Id lane);
 
@@ -26,6 +27,9 @@ Id undef(Module *m, Id type);
 
 /* A UniformConstant variable that holds `value`. */
 Id constant_variable(Module *m, Id value);
+
+/* A new Input variable. */
+Id built_in_variable(Module *m, SpvBuiltIn built_in, Id type);
 
 Id opencl_import(Module *m);
 

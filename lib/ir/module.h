@@ -78,11 +78,13 @@ typedef struct Module {
         struct Graphs *graphs;
         struct LoopSpan *loop_spans;
         struct Flow *variation;
+        struct Lockstep *lockstep;
         IdMap *origins;
         IdMap *waiting;
         IdMap *divided;
+        IdMap *in_memory;
         IdMap *unreadable_mentions;
-        HashMap hidden_constants;
+        HashMap hidden_constants, built_ins;
         Numbers sources;
         uint64_t decoration_bits;
     } cache;

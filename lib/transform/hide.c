@@ -6,15 +6,19 @@ static Id load_volatile(Module *m, Id literal)
     return EMIT(m, SpvOpLoad, type_of(m, literal), variable, SpvMemoryAccessVolatileMask);
 }
 
-static Id flip_unless_zero(Module *m, Id condition, Id number)
+static Id is_not_zero(Module *m, Id number)
 {
-    Id never = compare(m, SpvOpINotEqual, number, constant(m, type_of(m, number), 0));
-    return binary(m, SpvOpLogicalNotEqual, condition, never);
+    return compare(m, SpvOpINotEqual, number, constant(m, type_of(m, number), 0));
 }
 
-Id hide_anew(Module *m, Id condition)
+Id flip_unless_zero(Module *m, Id condition, Id number)
 {
-    return flip_unless_zero(m, condition, load_volatile(m, constant(m, int_type(m, 32), 0)));
+    return binary(m, SpvOpLogicalNotEqual, condition, is_not_zero(m, number));
+}
+
+Id hidden_false_anew(Module *m)
+{
+    return is_not_zero(m, load_volatile(m, constant(m, int_type(m, 32), 0)));
 }
 
 Id hidden_constant(Module *m, const Function *function, Id literal)

@@ -11,8 +11,10 @@ Id hidden_constant(Module *m, const Function *function, Id literal);
 /* The same bits as a number or boolean, of which the optimizer knows nothing. */
 Id hide(Module *m, const Function *function, Id value);
 
-/* The same for a boolean, with a load at the cursor, so that it seems to change each time. */
-Id hide_anew(Module *m, Id condition);
+Id flip_unless_zero(Module *m, Id condition, Id number);
+
+/* False, from a load at the cursor, so that it seems to change on each turn of a loop. */
+Id hidden_false_anew(Module *m);
 
 static inline uint32_t arg_bit(uint32_t index)
 {

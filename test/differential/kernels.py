@@ -7,13 +7,14 @@ from pathlib import Path
 from lab import drivers, tools
 from lab.producers import PRODUCERS, compile_opencl
 
-from . import opencl_c, spirv
+from . import control_flow, opencl_c, spirv
 from .steps import Steps
 
 LAUNCH = "bits 512 32"
 DRIVERS = [*drivers.CPU_DRIVERS, "igc-2"]
-ORIGINS = [f"{producer} {level}" for producer in PRODUCERS for level in ("-O0", "-O2")]
-ORIGINS += ["spirv"] * 2
+COMPILERS = [f"{producer} {level}" for producer in PRODUCERS for level in ("-O0", "-O2")]
+ORIGINS = [*COMPILERS, "spirv", "spirv"]
+CONTROL_FLOW_SEEDS = 100_000  # and up
 
 
 @dataclass
@@ -49,13 +50,15 @@ def run_on_host(source: str) -> str:
 
 def make_kernel(seed: int, left_out: frozenset[str] = frozenset()) -> Kernel | None:
     """None if the producer cannot compile it."""
-    steps, origin = Steps(seed, left_out), ORIGINS[seed % len(ORIGINS)]
+    is_mixed = seed < CONTROL_FLOW_SEEDS
+    origins = ORIGINS if is_mixed else COMPILERS
+    steps, origin = Steps(seed, left_out), origins[seed % len(origins)]
     if origin == "spirv":
         source, c = spirv.generate(steps)
         module = tools.assemble(source)
         assert not tools.invalidity(module), f"seed {seed}: {tools.invalidity(module)}"
     else:
-        source = c = opencl_c.generate(steps)
+        source = c = (opencl_c if is_mixed else control_flow).generate(steps)
         try:
             module = compile_opencl(source, *origin.split())
         except RuntimeError:

@@ -4,7 +4,7 @@ import re
 import unittest
 
 from differential.kernels import DRIVERS, Kernel, broken_promise, run_on_host
-from lab import tools
+from lab import drivers, tools
 from lab.producers import PRODUCERS, compile_opencl
 
 from .needs import for_each, is_available, need
@@ -37,3 +37,17 @@ def right_everywhere(name):
 @for_each(sorted(path.stem for path in FOLDER.glob("*.cl")), right_everywhere)
 class Kernels(unittest.TestCase):
     pass
+
+
+class SmallerLastGroup(unittest.TestCase):
+    def test_a_computed_id_is_the_real_one(self):
+        need("llvm-19", "cpu-2026.2")
+        source = """kernel void k(global uint *out, global const uint *in) {
+            barrier(CLK_LOCAL_MEM_FENCE);
+            if (in[get_group_id(0)] & 2) barrier(CLK_LOCAL_MEM_FENCE);
+            out[get_global_id(0)] = get_global_id(0) + 1;
+        }"""
+        legal = tools.legalize(compile_opencl(source, "llvm-19", "-O2"))
+        self.assertIn("GlobalOffset", tools.disassemble(legal))
+        result = drivers.run_kernel("cpu-2026.2", legal, "bits 500 32", "-cl-std=CL2.0")
+        self.assertEqual(list(memoryview(result.stdout).cast("I")[:501]), [*range(1, 501), 0])

@@ -198,6 +198,18 @@ class IdGuard(Shapes):
                 OpBranchConditional $hidden _ _""",
             )
 
+    def test_the_local_id(self):
+        test = (
+            "%ls = OpLoad %v3ulong %lid\n%l = OpCompositeExtract %ulong %ls 0\n"
+            + self.masked.replace("%id", "%l")
+        )
+        out = self.rewrite(
+            self.guarded(test),
+            "%lid = OpVariable %input_v3ulong Input",
+            notes="OpDecorate %lid BuiltIn LocalInvocationId",
+        )
+        self.assertIn("OpLogicalNotEqual", out)
+
     def test_a_long_body_does_not_hide_the_way_out(self):
         body = "".join(f"%b{i} = OpBitcast %float %x\n" for i in range(200))
         self.assertIn(

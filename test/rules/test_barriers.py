@@ -1,3 +1,5 @@
+import re
+
 from .shapes import BARRIER, Shapes
 
 SHARED = "%shared = OpVariable %local_uint Workgroup"
@@ -34,6 +36,13 @@ class BarrierLoad(Shapes):
         self.assert_pinned(
             self.read + "OpStore %shared %x\nOpBranch %loop\n%loop = OpLabel\n"
             "OpBranchConditional %c %loop %done\n%done = OpLabel\nOpStore %out %r"
+        )
+
+    def test_a_loop_that_work_items_reach_apart_does_not(self):
+        self.assert_untouched(
+            self.read + "OpStore %shared %x\nOpBranchConditional %c %loop %end\n%loop = OpLabel\n"
+            "OpBranchConditional %c %loop %done\n%done = OpLabel\nOpStore %out %r\nOpBranch %end\n%end = OpLabel",
+            SHARED,
         )
 
     def test_with_no_barrier_only_an_earlier_write_counts(self):
@@ -145,22 +154,86 @@ class BarrierTail(Shapes):
         self.assert_untouched(self.region(bypass=""))
         self.assert_untouched(BARRIER + "\n" + self.region(barrier=""))
 
-    loop = f"""OpBranch %head
-        %head = OpLabel
-        OpBranchConditional %c %turn %done
-        %turn = OpLabel
-        OpBranchConditional %c %synced %latch
+    def test_the_tail_of_a_loop_that_always_waits(self):
+        loop = f"""OpBranch %turn
+            %turn = OpLabel
+            {BARRIER}
+            OpBranchConditional %c %turn %after
+            %after = OpLabel"""
+        self.assertEqual(self.rewrite(self.region(barrier=loop)).count("OpControlBarrier"), 2)
+        self.assert_untouched(self.region(barrier=loop, test="%uniform"))
+
+
+class StaleId(Shapes):
+    rule = "stale-id"
+    sometimes = f"""%uniform = OpIEqual %bool %y %uint_0
+        OpBranchConditional %uniform %synced %done
         %synced = OpLabel
         {BARRIER}
-        OpBranch %latch
-        %latch = OpLabel
-        OpBranch %head
+        OpBranch %done
         %done = OpLabel
-        OpStore %out %x"""
+        """
 
-    def test_a_loop_that_can_skip_its_barrier_is_followed_by_one(self):
-        self.assert_shape(self.rewrite(self.loop), f"{BARRIER}\n{BARRIER}\nOpStore _ _")
+    def test_the_id_is_computed_from_new_or_old_variables(self):
+        local = {
+            "globals": "%lid = OpVariable %input_v3ulong Input",
+            "notes": "OpDecorate %lid BuiltIn LocalInvocationId",
+        }
+        for options in ({}, {"version": "1.0"}, local, local | {"version": "1.0"}):
+            out = self.rewrite(f"{BARRIER}\n{self.sometimes}", **options)
+            names = (
+                "WorkgroupId WorkgroupSize NumWorkgroups GlobalSize GlobalOffset LocalInvocationId"
+            )
+            loads = "".join(
+                f"${name} = OpLoad %v3ulong " + re.findall(rf"(%\w+) BuiltIn {name}", out)[0] + "\n"
+                for name in names.split()
+            )
+            self.assertEqual(out.count(" BuiltIn "), 7)
+            self.assert_shape(
+                out,
+                f"""{loads}$next = OpIAdd %v3ulong $WorkgroupId _
+                $is_last = OpIEqual %v3bool $next $NumWorkgroups
+                $from_end = OpISub %v3ulong $GlobalSize $WorkgroupSize
+                $from_start = OpIMul %v3ulong $WorkgroupId $WorkgroupSize
+                $start = OpSelect %v3ulong $is_last $from_end $from_start
+                $first = OpIAdd %v3ulong $start $GlobalOffset
+                $id = OpIAdd %v3ulong $first $LocalInvocationId
+                OpCompositeExtract %ulong $id 0""",
+            )
 
-    def test_such_a_loop_behind_an_early_return_is_reported(self):
-        early = "OpBranchConditional %c %leave %on\n%leave = OpLabel\nOpReturn\n%on = OpLabel\n"
-        self.assert_left("can skip its barrier", early + self.loop)
+    def test_one_lane_through_a_pointer(self):
+        lane = """%p = OpInBoundsAccessChain %input_uint %ids_variable %uint_1
+            %row = OpLoad %uint %p
+            OpStore %out %row"""
+        out = self.rewrite(f"{BARRIER}\n{self.sometimes}{lane}", bits=32)
+        self.assert_shape(out, "$row = OpIAdd %uint _ _\nOpStore _ $row")
+        self.assertEqual(out.count("OpInBoundsAccessChain"), 7)
+
+    def test_a_loop_in_a_callee_divides_too(self):
+        spin = """%spin = OpFunction %void None %fn_void__bool
+            %again = OpFunctionParameter %bool
+            %start = OpLabel
+            OpBranch %turn
+            %turn = OpLabel
+            OpBranchConditional %again %turn %end
+            %end = OpLabel
+            OpReturn
+            OpFunctionEnd"""
+        body = (
+            "%t = OpIEqual %bool %y %uint_1\n%call = OpFunctionCall %void %spin %t\n"
+            + self.sometimes
+        )
+        self.assertIn("GlobalOffset", self.rewrite(body, functions=spin))
+        self.assert_untouched(body.replace("%spin %t", "%spin %c"), functions=spin)
+
+    def test_one_barrier_or_certain_ones_stay(self):
+        self.assert_untouched(self.sometimes)
+        self.assert_untouched(f"{BARRIER}\nOpStore %own %y\n{BARRIER}")
+
+    def test_an_odd_variable_is_reported(self):
+        self.assert_left(
+            "input of three",
+            f"{BARRIER}\n{self.sometimes}",
+            "%lid = OpVariable %input_uint Input",
+            notes="OpDecorate %lid BuiltIn LocalInvocationId",
+        )

@@ -54,3 +54,127 @@ class InvariantChoice(Shapes):
 
     def test_a_choice_before_the_loop_stays(self):
         self.assert_untouched(loop(DIVERGENT + "\n%next = OpSelect %uint %t %uint_2 %uint_3", ""))
+
+
+def counted(name, bound, before, body=""):
+    """A loop that follows the block `before` and ends in the block NAME_end."""
+    return f"""OpBranch %{name}
+        %{name} = OpLabel
+        %{name}_i = OpPhi %uint %uint_0 %{before} %{name}_next %{name}_latch
+        {body}
+        OpBranch %{name}_latch
+        %{name}_latch = OpLabel
+        %{name}_next = OpIAdd %uint %{name}_i %uint_1
+        %{name}_again = OpULessThan %bool %{name}_next {bound}
+        OpBranchConditional %{name}_again %{name} %{name}_end
+        %{name}_end = OpLabel
+        """
+
+
+def either(test, left, right, merged=""):
+    return f"""OpBranchConditional {test} %left %right
+        %left = OpLabel
+        {left}
+        OpBranch %join
+        %right = OpLabel
+        {right}
+        OpBranch %join
+        %join = OpLabel
+        {merged}"""
+
+
+SHARED = "%s = OpIEqual %bool %y %uint_0\n"
+
+
+class UniformLoop(Shapes):
+    rule = "uniform-loop"
+
+    def assert_disguised(self, body, **options):
+        self.assert_shape(
+            self.rewrite(body, **options),
+            """$hidden = OpLoad %ulong _ Volatile
+            $local = OpCompositeExtract %ulong _ 0
+            $wide = OpBitwiseAnd %ulong $local $hidden
+            $zero = OpUConvert %uint $wide
+            $bound = OpBitwiseXor %uint _ $zero
+            $test = OpULessThan %bool _ $bound
+            OpBranchConditional $test _ _""",
+        )
+
+    def test_inside_a_divergent_loop(self):
+        self.assert_disguised(counted("outer", "%x", "entry", counted("inner", "%y", "outer")))
+
+    def test_in_a_callee_of_one(self):
+        spin = f"""%spin = OpFunction %void None %fn_void
+            %start = OpLabel
+            {counted("inner", "%uint_999", "start")}
+            OpReturn
+            OpFunctionEnd"""
+        call = "%call = OpFunctionCall %void %spin"
+        self.assert_disguised(counted("outer", "%x", "entry", call), functions=spin)
+
+    def test_behind_a_shared_or_a_divergent_test(self):
+        self.assert_disguised(
+            f"""{SHARED}OpBranchConditional %s %body %second
+            %second = OpLabel
+            OpBranchConditional %c %body %done
+            %body = OpLabel
+            {counted("inner", "%y", "body")}
+            OpBranch %done
+            %done = OpLabel"""
+        )
+
+    def test_before_a_divergent_end_of_its_side(self):
+        tail = "OpBranchConditional %c %more %join\n%more = OpLabel\nOpStore %own %y"
+        self.assert_disguised(
+            SHARED + either("%s", counted("inner", "%y", "left") + tail, "OpStore %own %x")
+        )
+
+    def test_a_test_that_has_no_bound(self):
+        inner = "OpBranch %spin\n%spin = OpLabel\nOpBranchConditional %n %spin %on\n%on = OpLabel"
+        out = self.rewrite(
+            SHARED + "%n = OpLogicalNot %bool %s\n" + counted("outer", "%x", "entry", inner)
+        )
+        self.assert_shape(out, "$test = OpLogicalNotEqual %bool _ _\nOpBranchConditional $test _ _")
+
+    def test_loops_that_are_judged_rightly_stay(self):
+        self.assert_untouched(counted("outer", "%y", "entry", counted("inner", "%y", "outer")))
+        self.assert_untouched(counted("outer", "%y", "entry", counted("inner", "%x", "outer")))
+        self.assert_untouched(either("%c", counted("inner", "%y", "left"), ""))
+        self.assert_untouched(counted("a", "%x", "entry") + counted("b", "%y", "a_end"))
+
+
+class DivergentJoin(Shapes):
+    rule = "divergent-join"
+    loops = counted("a", "%y", "left"), counted("b", "%y", "right")
+    never = "$zero = OpLoad %uint _ Volatile\n$never = OpINotEqual %bool $zero %uint_0\n"
+
+    def test_one_side_gets_an_edge_to_the_join(self):
+        merged = "%r = OpPhi %uint %uint_1 %a_end %uint_5 %b_end\nOpStore %own %r"
+        self.assert_shape(
+            self.rewrite(either("%c", *self.loops, merged)),
+            f"""OpBranchConditional _ $detour _
+            $detour = OpLabel
+            {self.never}OpBranchConditional $never $join $left
+            $left = OpLabel
+            $join = OpLabel
+            OpPhi %uint %uint_1 _ %uint_5 _ _ $detour""",
+        )
+
+    def test_sides_that_return(self):
+        body = either("%c", *self.loops).replace("OpBranch %join", "OpStore %own %y\nOpReturn")
+        self.assert_shape(
+            self.rewrite(body),
+            self.never + "OpBranchConditional $never $exit _\n$exit = OpLabel\nOpReturn",
+        )
+
+    def test_a_side_that_starts_with_a_phi(self):
+        body = either("%c", counted("a", "%y", "entry"), self.loops[1])
+        body = body.replace("%left %right", "%a %right").replace("OpBranch %a\n", "OpUnreachable\n")
+        self.assert_shape(
+            self.rewrite(body), "OpBranchConditional _ $detour _\nOpPhi %uint %uint_0 $detour _ _"
+        )
+
+    def test_a_short_side_or_a_shared_test_stays(self):
+        self.assert_untouched(either("%c", self.loops[0], "OpStore %own %y"))
+        self.assert_untouched(SHARED + either("%s", *self.loops))

@@ -1,0 +1,22 @@
+#include "transform/built_ins.h"
+#include "analysis/symbols.h"
+
+bool can_read_built_in(Module *m, SpvBuiltIn built_in)
+{
+    Id variable = find_built_in(m, built_in), sizes = pointee(m, type_of(m, variable));
+    return !variable || (pointer_storage(m, variable) == SpvStorageClassInput &&
+                         lane_count(m, sizes) == 3 && int_width(m, sizes) == m->pointer_width);
+}
+
+Id size_built_in(Module *m, SpvBuiltIn built_in)
+{
+    if (!hash_get(&m->cache.built_ins, built_in)) {
+        Id variable = find_built_in(m, built_in);
+        if (!variable)
+            variable =
+                built_in_variable(m, built_in, vector_type(m, int_type(m, m->pointer_width), 3));
+        list_in_interfaces(m, variable);
+        hash_set(&m->version_arena, &m->cache.built_ins, built_in, variable);
+    }
+    return hash_get(&m->cache.built_ins, built_in);
+}

@@ -1,0 +1,138 @@
+/* PoCL adds barriers to a loop with a shared exit test if it takes all work-items to reach it
+ * together. It is wrong about some, as inside a divergent loop, and elsewhere its barriers bring on
+ * the bug of barrier-tail. It leaves a loop alone whose test seems to depend on the local id. */
+#include "analysis/calls.h"
+#include "analysis/dominance.h"
+#include "analysis/lockstep.h"
+#include "passes.h"
+#include "transform/built_ins.h"
+#include "transform/hide.h"
+#include "transform/report.h"
+
+/* Gives each block from the branch up to its join that join, plus 1. */
+static void mark_until_join(Module *m, Cfg *cfg, uint32_t branch, uint32_t *joins, Numbers *work)
+{
+    uint32_t join = join_of(m, cfg, branch);
+    FOR_EACH (uint32_t, next, cfg->items[branch].successors)
+        PUSH(&m->scratch, *work, *next);
+    while (work->count) {
+        uint32_t block = POP(*work);
+        if (block == join || block == cfg->count || joins[block] == join + 1)
+            continue;
+        if (!joins[block]) {
+            FOR_EACH (uint32_t, next, cfg->items[block].successors)
+                PUSH(&m->scratch, *work, *next);
+        } else if (dominates(dominator_tree(m, cfg, BACKWARDS), join, joins[block] - 1)) {
+            PUSH(&m->scratch, *work, joins[block] - 1); /* past an inner region */
+        } else {
+            continue;
+        }
+        joins[block] = join + 1;
+    }
+}
+
+/* Marks the blocks that the sides of a branch leave behind by different edges. */
+static void mark_open_ended(Module *m, Cfg *cfg, uint32_t branch, bool *is_open_ended)
+{
+    enum { MAX_EMPTY_BLOCKS = 8 };
+    uint32_t join = join_of(m, cfg, branch);
+    for (int i = 0; i < MAX_EMPTY_BLOCKS && join < cfg->count &&
+                    cfg->items[join].successors.count && is_empty_block(m, &cfg->items[join]);
+         i++)
+        join = cfg->items[join].successors.items[0];
+    const DominatorTree *tree = dominator_tree(m, cfg, FORWARDS);
+    for (uint32_t at = branch;
+         join < cfg->count && !is_open_ended[at] && !dominates(tree, at, join);
+         at = tree->parent[at])
+        is_open_ended[at] = true;
+}
+
+/* A zero, fixed for the whole function, that seems to differ among work-items. */
+static Id divergent_zero(Module *m, const Function *function, uint32_t width)
+{
+    Id local_ids = size_built_in(m, SpvBuiltInLocalInvocationId);
+    Id size_type = int_type(m, m->pointer_width);
+    Id zero = hidden_constant(m, function, constant(m, size_type, 0));
+    cursor_at_prologue(m, function);
+    Id local_id = extract(m, EMIT(m, SpvOpLoad, pointee(m, type_of(m, local_ids)), local_ids), 0);
+    return resize_unsigned(m, binary(m, SpvOpBitwiseAnd, local_id, zero), width);
+}
+
+/* Changing the bound, and not the test, lets the optimizer still count the turns. */
+static void disguise_test(Module *m, const Function *function, const Inst *branch)
+{
+    Id condition = word(branch, 1);
+    if (!can_read_built_in(m, SpvBuiltInLocalInvocationId)) {
+        report_left(m, branch, "the local id is not an input of three size_t");
+        return;
+    }
+    const Inst *test = def(m, condition);
+    bool has_bound = op(test) >= SpvOpIEqual && op(test) <= SpvOpSLessThanEqual &&
+                     int_width(m, type_of(m, test->arg[1]));
+    Id zero = divergent_zero(m, function, has_bound ? int_width(m, type_of(m, test->arg[1])) : 32);
+    cursor_before(m, branch);
+    if (has_bound)
+        condition =
+            compare(m, op(test), test->arg[0], binary(m, SpvOpBitwiseXor, test->arg[1], zero));
+    else
+        condition = flip_unless_zero(m, condition, zero);
+    edit_operands(m, branch)[1] = condition;
+    report_rewrite(m, branch);
+}
+
+/* Finds the shared tests and the calls where a barrier would do harm. */
+static void find_harmful(Module *m, const Function *function, IdMap *tests, IdMap *callees)
+{
+    Cfg *cfg = cfg_of(m, function);
+    const uint8_t *lockstep = lockstep_of(m, function).blocks;
+    uint32_t *runs_apart = NEW(&m->scratch, uint32_t, cfg->count);
+    bool *is_open_ended = NEW(&m->scratch, bool, cfg->count + 1);
+    Numbers work = {0};
+    for (uint32_t block = 0; block < cfg->count; block++) {
+        if (lockstep[block] & PARTING && !runs_apart[block]) {
+            mark_until_join(m, cfg, block, runs_apart, &work);
+            mark_open_ended(m, cfg, block, is_open_ended);
+        }
+    }
+    for (uint32_t block = 0; block < cfg->count; block++) {
+        const Inst *last = cfg->items[block].terminator;
+        if (!lockstep[block] || (!runs_apart[block] && !is_open_ended[block]))
+            continue;
+        if (lockstep[block] & SHARED_TEST)
+            id_set(tests, word(cfg->items[block].label, 1), true);
+        else if (op(last) == SpvOpFunctionCall)
+            id_set(callees, last->arg[0], true);
+    }
+}
+
+static void disguise_harmful_tests(Module *m)
+{
+    IdMap tests = id_map(m, &m->scratch), callees = tests;
+    FOR_EACH_FUNCTION (function, m) {
+        if (lockstep_of(m, function).contents & ONE_DIVISION)
+            find_harmful(m, function, &tests, &callees);
+    }
+    if (is_empty_map(&tests) && is_empty_map(&callees))
+        return;
+    mark_callees(m, &callees);
+
+    FOR_EACH_FUNCTION (function, m) {
+        const uint8_t *lockstep = lockstep_of(m, function).blocks;
+        const Cfg *cfg = lockstep ? cfg_of(m, function) : NULL;
+        for (uint32_t block = 0; cfg && block < cfg->count; block++) {
+            if (lockstep[block] & SHARED_TEST && (id_get(&callees, function->begin->id) ||
+                                                  id_get(&tests, word(cfg->items[block].label, 1))))
+                disguise_test(m, function, cfg->items[block].terminator);
+        }
+    }
+}
+
+/* A disguised loop is a divergent one to the loops inside it. */
+void disguise_uniform_loops(Module *m)
+{
+    enum { MAX_ROUNDS = 8 };
+    int rounds = 0;
+    do
+        disguise_harmful_tests(m);
+    while (++rounds < MAX_ROUNDS && commit(m));
+}
