@@ -253,6 +253,21 @@ static bool can_read_id(Module *m)
     return false;
 }
 
+/* The vectorizer repeats a volatile load for each lane, which can double a short kernel's time. The
+ * global size is never 0 while a work-item runs, and this driver does not know that. */
+static void hide_guard(Module *m, const Inst *branch)
+{
+    if (op(branch) == SpvOpSwitch || !can_read_built_in(m, SpvBuiltInGlobalSize)) {
+        hide_operands(m, branch, 1 << 1);
+        return;
+    }
+    uint32_t *copy = edit_operands(m, branch);
+    cursor_before(m, branch);
+    Id size = first_lane_of(m, SpvBuiltInGlobalSize);
+    Id never = compare(m, SpvOpIEqual, size, constant(m, type_of(m, size), 0));
+    copy[1] = binary(m, SpvOpLogicalNotEqual, copy[1], never);
+}
+
 void hide_wrapped_id_guards(Module *m)
 {
     if ((!has_op(m, SpvOpBranchConditional) && !has_op(m, SpvOpSwitch)) || !can_read_id(m))
@@ -266,7 +281,7 @@ void hide_wrapped_id_guards(Module *m)
         FOR_EACH_OP (branch, m, opcode) {
             if (may_guard(m, branch) && flow_facts(&flow, word(branch, 1)) & bad &&
                 is_in_opening(m, &guards, branch)) {
-                hide_operands(m, branch, 1 << 1);
+                hide_guard(m, branch);
                 report_rewrite(m, branch);
             }
         }

@@ -50,11 +50,10 @@ static void mark_open_ended(Module *m, Cfg *cfg, uint32_t branch, bool *is_open_
 /* A zero, fixed for the whole function, that seems to differ among work-items. */
 static Id divergent_zero(Module *m, const Function *function, uint32_t width)
 {
-    Id local_ids = size_built_in(m, SpvBuiltInLocalInvocationId);
     Id size_type = int_type(m, m->pointer_width);
     Id zero = hidden_constant(m, function, constant(m, size_type, 0));
     cursor_at_prologue(m, function);
-    Id local_id = extract(m, EMIT(m, SpvOpLoad, pointee(m, type_of(m, local_ids)), local_ids), 0);
+    Id local_id = first_lane_of(m, SpvBuiltInLocalInvocationId);
     return resize_unsigned(m, binary(m, SpvOpBitwiseAnd, local_id, zero), width);
 }
 

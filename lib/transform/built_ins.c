@@ -20,3 +20,9 @@ Id size_built_in(Module *m, SpvBuiltIn built_in)
     }
     return hash_get(&m->cache.built_ins, built_in);
 }
+
+Id first_lane_of(Module *m, SpvBuiltIn built_in)
+{
+    Id variable = size_built_in(m, built_in);
+    return extract(m, EMIT(m, SpvOpLoad, pointee(m, type_of(m, variable)), variable), 0);
+}

@@ -10,6 +10,9 @@ bool can_read_built_in(Module *m, SpvBuiltIn built_in);
 /* The module's variable for such a built-in, or a new one, listed by every entry point. */
 Id size_built_in(Module *m, SpvBuiltIn built_in);
 
+/* Loads its value for dimension 0. */
+Id first_lane_of(Module *m, SpvBuiltIn built_in);
+
 /* Whether `inst` is the last step of a global id that stale-id computes. Other rules take it for
  * the id itself. */
 static inline bool completes_global_id(const Module *m, const Inst *inst)

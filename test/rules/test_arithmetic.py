@@ -192,8 +192,10 @@ class IdGuard(Shapes):
         ]:
             self.assert_shape(
                 self.rewrite(self.guarded(test)),
-                """$zero = OpLoad %uint _ Volatile
-                $never = OpINotEqual %bool $zero %uint_0
+                """OpDecorate $sizes BuiltIn GlobalSize
+                $loaded = OpLoad %v3ulong $sizes
+                $size = OpCompositeExtract %ulong $loaded 0
+                $never = OpIEqual %bool $size %ulong_0
                 $hidden = OpLogicalNotEqual %bool _ $never
                 OpBranchConditional $hidden _ _""",
             )
@@ -213,7 +215,8 @@ class IdGuard(Shapes):
     def test_a_long_body_does_not_hide_the_way_out(self):
         body = "".join(f"%b{i} = OpBitcast %float %x\n" for i in range(200))
         self.assertIn(
-            "Volatile", self.rewrite(self.guarded(self.masked).replace("OpStore", body + "OpStore"))
+            "GlobalSize",
+            self.rewrite(self.guarded(self.masked).replace("OpStore", body + "OpStore")),
         )
 
     def test_everyday_guards_stay(self):
