@@ -109,27 +109,31 @@ static void choose_signatures(Scalarizer *s)
     }
 }
 
+static inline void note_candidate(Module *m, IdMap *candidates, const Inst *inst, Id type)
+{
+    if (is_aggregate(m, type))
+        id_set(candidates, function_of(m, inst)->begin->id, true);
+}
+
 /* Most functions hold no aggregate value, and these lists find the rest without a walk. */
 static IdMap find_candidates(Module *m)
 {
-    static const struct {
-        uint32_t opcode, value_at;
-    } sites[] = {{SpvOpLoad, 2},
-                 {SpvOpStore, 2},
-                 {SpvOpPhi, 2},
-                 {SpvOpSelect, 2},
-                 {SpvOpCopyObject, 2},
-                 {SpvOpCopyLogical, 2},
-                 {SpvOpCompositeInsert, 2},
-                 {SpvOpCompositeConstruct, 2},
-                 {SpvOpCompositeExtract, 3}};
+    static const uint32_t makers[] = {SpvOpLoad,
+                                      SpvOpPhi,
+                                      SpvOpSelect,
+                                      SpvOpCopyObject,
+                                      SpvOpCopyLogical,
+                                      SpvOpCompositeInsert,
+                                      SpvOpCompositeConstruct};
     IdMap candidates = id_map(m, &m->scratch);
-    for (size_t i = 0; i < COUNT_OF(sites); i++) {
-        FOR_EACH_OP (inst, m, sites[i].opcode) {
-            if (is_aggregate(m, type_of(m, word(inst, sites[i].value_at))))
-                id_set(&candidates, function_of(m, inst)->begin->id, true);
-        }
+    for (size_t i = 0; i < COUNT_OF(makers); i++) {
+        FOR_EACH_OP (inst, m, makers[i])
+            note_candidate(m, &candidates, inst, inst->type);
     }
+    FOR_EACH_OP (store, m, SpvOpStore)
+        note_candidate(m, &candidates, store, type_of(m, word(store, 2)));
+    FOR_EACH_OP (inst, m, SpvOpCompositeExtract)
+        note_candidate(m, &candidates, inst, type_of(m, inst->arg[0]));
     return candidates;
 }
 

@@ -17,7 +17,7 @@ typedef struct Pinning {
     IdMap stored_in; /* by private variable: the region of its stores */
     IdMap crossed;   /* by node: the Memory that may have changed when it is computed again */
     IdMap unchanged; /* by load: the Memory that nothing writes after it */
-    Numbers work;
+    Numbers work, sources;
 
     const Function *function;
     Regions regions;
@@ -36,8 +36,9 @@ static void cross(Pinning *p, Node node, Memory overwritten)
 
 static void cross_sources(Pinning *p, Node node, Memory overwritten)
 {
-    const Numbers *sources = find_sources(p->m, node);
-    FOR_EACH (Node, source, *sources)
+    p->sources.count = 0;
+    find_sources(p->m, node, &p->sources);
+    FOR_EACH (Node, source, p->sources)
         cross(p, *source, overwritten);
 }
 
@@ -183,35 +184,19 @@ static void pin(Pinning *p, const Inst *inst, Id pointer, uint32_t mask_at, Memo
     }
 }
 
-/* With no write of its own or in a callee, nothing that a function reads can change under it. */
-static IdMap find_writing_functions(Module *m)
+static bool has_regions(Module *m, const Function *function)
 {
-    IdMap writing = id_map(m, &m->scratch);
-    for (uint32_t opcode = 0; opcode <= VENDOR_OPS; opcode++) {
-        if (!has_op(m, opcode) || !may_write_memory(opcode))
-            continue;
-        FOR_EACH_OP (inst, m, opcode) {
-            const Function *function = find_function(m, inst);
-            if (function && !id_get(&writing, function->begin->id) &&
-                memory_written(m, inst) & ANY_MEMORY)
-                id_set(&writing, function->begin->id, true);
-        }
-    }
-    return writing;
+    if (id_get(waiting_functions(m), function->begin->id))
+        return may_run(m, function);
+    return lockstep_of(m, function).contents & LOOP_TOGETHER;
 }
 
 void pin_loads_across_barriers(Module *m)
 {
     IdMap empty = id_map(m, &m->scratch);
     Pinning p = {m, divided_functions(m), empty, empty, .unchanged = empty};
-    if (is_empty_map(p.divided))
-        return;
-    IdMap writing = find_writing_functions(m);
     FOR_EACH_FUNCTION (function, m) {
-        Id id = function->begin->id;
-        if (function->entry &&
-            (id_get(waiting_functions(m), id) ||
-             (lockstep_of(m, function).contents & LOOP_TOGETHER && id_get(&writing, id))))
+        if (has_regions(m, function))
             find_crossings(&p, function);
     }
     if (!p.work.count)

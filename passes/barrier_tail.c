@@ -5,7 +5,7 @@
  * The cure is one way out, held open by a barrier. Exactly the work-items that passed the first
  * barrier reach the new one, and a valid kernel brings the whole group to the first. */
 #include "analysis/barriers.h"
-#include "analysis/effects.h"
+#include "analysis/calls.h"
 #include "passes.h"
 #include "transform/funnel.h"
 #include "transform/lower.h"
@@ -84,7 +84,7 @@ void funnel_barrier_tails(Module *m)
         arena_clear(&m->scratch);
         Round round = {barrier_graph_create(m), .is_last = is_settled || number == MAX_ROUNDS};
         FOR_EACH_FUNCTION (function, m) {
-            if (id_get(waiting_functions(m), function->begin->id) && function->entry &&
+            if (id_get(waiting_functions(m), function->begin->id) && may_run(m, function) &&
                 survey_barriers(&round.graph, function))
                 rewrite_function(&round);
         }

@@ -1,6 +1,7 @@
 /* The vectorizer of Intel's CPU runtime looks for the place where the sides of a divergent branch
  * meet, and gives up early if both are long. A choice there between shared values then counts as
  * shared. An edge straight to that place, which is never taken, makes it look far enough. */
+#include "analysis/calls.h"
 #include "analysis/dominance.h"
 #include "analysis/loops.h"
 #include "analysis/uniformity.h"
@@ -153,7 +154,7 @@ void shorten_divergent_joins(Module *m)
 {
     Fork f = {m, .shortcuts.heads = id_map(m, &m->scratch), .is_detoured = id_map(m, &m->scratch)};
     FOR_EACH_FUNCTION (function, m) {
-        if (function->entry && id_get(divided_functions(m), function->begin->id))
+        if (id_get(divided_functions(m), function->begin->id) && may_run(m, function))
             rewrite_function(&f, function);
     }
     if (!f.detours.count)

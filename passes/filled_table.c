@@ -9,8 +9,9 @@
 /* The optimizer makes a memset of constants that are stored or copied in, here or in a callee. */
 static bool may_be_filled(Module *m, const Inst *variable)
 {
-    const Numbers *sources = find_sources(m, id_node(m, variable->id));
-    FOR_EACH (Node, source, *sources) {
+    Numbers sources = {0};
+    find_sources(m, id_node(m, variable->id), &sources);
+    FOR_EACH (Node, source, sources) {
         const Inst *value = node_inst(m, *source);
         if (*source == STRAY_STORES || op(value) == SpvOpVariable ||
             (has_typed_result(value) && is_constant(m, value->id)))

@@ -32,8 +32,11 @@ enum { MAX_STEPS_TO_RETURN = 96 };
 
 typedef struct Guards {
     IdMap never_wraps;
-    const Cfg *cfg; /* of the last function that needed one */
-    const uint8_t *opening;
+    bool has_never_wraps;
+
+    const Function *function;
+    bool decides;
+    const uint8_t *opening; /* made on demand */
 } Guards;
 
 static Facts constant_facts(const Module *m, const Inst *inst)
@@ -51,14 +54,22 @@ static bool is_harmless_offset(const Module *m, Id value)
            offset < HARMLESS_OFFSET;
 }
 
+static bool never_wraps(Module *m, Guards *guards, const Inst *sum)
+{
+    if (!guards->has_never_wraps)
+        guards->never_wraps = find_decorated(m, &m->scratch, SpvDecorationNoSignedWrap, ANY_VALUE);
+    guards->has_never_wraps = true;
+    return id_get(&guards->never_wraps, sum->id);
+}
+
 static Facts sum_facts(Flow *flow, const Inst *inst)
 {
-    const Guards *guards = flow->context;
+    Module *m = flow->m;
     Facts facts = (flow_arg(flow, 0) | flow_arg(flow, 1)) & (ID_FACTS | SHIFTED);
-    bool is_safe = id_get(&guards->never_wraps, inst->id) || completes_global_id(flow->m, inst) ||
-                   is_harmless_offset(flow->m, inst->arg[0]) ||
-                   is_harmless_offset(flow->m, inst->arg[1]);
-    return facts & ID_FACTS && !is_safe ? facts | SUMMED : facts;
+    bool is_safe = !(facts & ID_FACTS) || is_harmless_offset(m, inst->arg[0]) ||
+                   is_harmless_offset(m, inst->arg[1]) || completes_global_id(m, inst) ||
+                   never_wraps(m, flow->context, inst);
+    return is_safe ? facts : facts | SUMMED;
 }
 
 static Facts narrowed_by(Flow *flow, uint32_t side, Facts kind)
@@ -227,18 +238,24 @@ static const uint8_t *find_opening(Module *m, const Cfg *cfg)
 
 static bool is_in_opening(Module *m, Guards *guards, const Inst *branch)
 {
-    const Cfg *cfg = cfg_of(m, function_of(m, branch));
-    if (guards->cfg != cfg)
-        guards->opening = find_opening(m, guards->cfg = cfg);
+    const Cfg *cfg = cfg_of(m, guards->function);
+    if (!guards->opening)
+        guards->opening = find_opening(m, cfg);
     return guards->opening[block_of(cfg, branch)];
 }
 
 /* A function that returns a float or a vector decides nothing for its caller. */
-static bool may_guard(Module *m, const Inst *branch)
+static bool may_guard(Module *m, Guards *guards, const Inst *branch)
 {
-    Id result = function_of(m, branch)->begin->type;
+    const Function *function = function_of(m, branch);
+    if (guards->function != function) {
+        Id result = function->begin->type;
+        guards->function = function;
+        guards->decides = !float_width(m, result) && !is_vector(m, result) && may_run(m, function);
+        guards->opening = NULL;
+    }
     int steps = MAX_STEPS_TO_RETURN;
-    return !float_width(m, result) && !is_vector(m, result) && can_return(m, branch, &steps);
+    return guards->decides && can_return(m, branch, &steps);
 }
 
 static bool can_read_id(Module *m)
@@ -272,14 +289,12 @@ void hide_wrapped_id_guards(Module *m)
 {
     if ((!has_op(m, SpvOpBranchConditional) && !has_op(m, SpvOpSwitch)) || !can_read_id(m))
         return;
-    Guards guards = {.never_wraps =
-                         find_decorated(m, &m->scratch, SpvDecorationNoSignedWrap, ANY_VALUE)};
-
+    Guards guards = {0};
     Flow flow = flow_create(m, &m->scratch, transfer, &guards);
     for (uint32_t opcode = SpvOpBranchConditional; opcode <= SpvOpSwitch; opcode++) {
         Facts bad = opcode == SpvOpSwitch ? BAD_TEST | NARROWED : BAD_TEST;
         FOR_EACH_OP (branch, m, opcode) {
-            if (may_guard(m, branch) && flow_facts(&flow, word(branch, 1)) & bad &&
+            if (may_guard(m, &guards, branch) && flow_facts(&flow, word(branch, 1)) & bad &&
                 is_in_opening(m, &guards, branch)) {
                 hide_guard(m, branch);
                 report_rewrite(m, branch);

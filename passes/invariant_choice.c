@@ -1,6 +1,7 @@
 /* Intel's CPU runtime moves a condition that a loop does not change out of it, and makes two
  * loops. If work-items differ in that condition and each loop yields a value that they share, it
  * gives all of them the first one's. A condition that it must read anew each turn stays put. */
+#include "analysis/calls.h"
 #include "analysis/cfg.h"
 #include "analysis/loops.h"
 #include "analysis/pointers.h"
@@ -85,8 +86,10 @@ void pin_invariant_choices(Module *m)
 {
     FOR_EACH_FUNCTION (function, m) {
         LoopSpan span = loop_span(m, function);
+        if (!span.last || !may_run(m, function))
+            continue;
         const uint8_t *is_in_loop = NULL;
-        for (const Inst *inst = inst_at(m, span.first); span.last && inst <= inst_at(m, span.last);
+        for (const Inst *inst = inst_at(m, span.first); inst <= inst_at(m, span.last);
              inst = next_inst(inst)) {
             uint32_t at = find_bad_condition(m, inst);
             if (!at)

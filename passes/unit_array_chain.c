@@ -28,15 +28,16 @@ static Id cut_chain(Module *m, const Inst *inst)
         return 0;
     Chain piece = chain;
     Id type = chain.over;
+    bool is_cut = false;
     for (uint32_t i = 0; i < chain.count; type = step_type(m, &chain, i++, type)) {
         if (is_bad_step(m, &chain, i, type)) {
             piece.base = emit_piece(m, piece, chain.indices + i, type);
             piece.over = member_type(m, type, 0);
             piece.indices = chain.indices + i;
-            piece.has_element = true;
+            piece.has_element = is_cut = true;
         }
     }
-    if (piece.over == chain.over)
+    if (!is_cut)
         return 0;
     return bitcast(m, inst->type, emit_piece(m, piece, chain.indices + chain.count, type));
 }

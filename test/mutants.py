@@ -26,7 +26,7 @@ FAULTS = [
     ("composite_construct", "extract(m, part, lane)", "extract(m, part, 0)"),
     ("nested_insert", "indices[i - 1]", "0"),
     ("nested_extract", "inst->arg[last]", "0"),
-    ("unit_array_chain", "piece.has_element = true;", ""),
+    ("unit_array_chain", "piece.has_element = is_cut", "is_cut"),
     ("filled_table", "set_args(m, variable, variable->arg, 1);", ""),
     ("uniform_loop", "SpvOpBitwiseAnd, local_id", "SpvOpBitwiseOr, local_id"),
     ("divergent_join", "never, join, side", "never, side, join"),

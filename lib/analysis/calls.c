@@ -100,6 +100,13 @@ bool has_unseen_callers(Module *m, Id function)
             strncmp(name_of(m, function), kernel_body, sizeof kernel_body - 1) != 0);
 }
 
+bool may_run(Module *m, const Function *function)
+{
+    Id id = function->begin->id;
+    return function->entry &&
+           (is_kernel(m, id) || id_get(&callers(m)->heads, id) || has_unseen_callers(m, id));
+}
+
 static void mark_along(Module *m, IdMap *marked, bool towards_callers)
 {
     if (is_empty_map(marked))

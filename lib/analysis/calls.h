@@ -20,6 +20,9 @@ bool is_address_taken(Module *m, Id function);
 /* Code that we cannot see may call it. Kernels are taken to be launched, and not called. */
 bool has_unseen_callers(Module *m, Id function);
 
+/* False for a function with no body or no use, as is the copy that clang keeps of each kernel. */
+bool may_run(Module *m, const Function *function);
+
 /* Adds to `marked` each function that calls a marked one, or that a marked one calls. */
 void mark_callers(Module *m, IdMap *marked);
 void mark_callees(Module *m, IdMap *marked);

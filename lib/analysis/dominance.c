@@ -2,8 +2,10 @@
  * from 1 at the root. */
 #include "analysis/dominance.h"
 
+enum { ROOT = 1 };
+
 typedef struct Vertex {
-    uint32_t block, parent, semi, dominator;
+    uint32_t block, edges_taken, parent, semi, dominator;
     uint32_t ancestor, best; /* the forest, and the least semidominator on the way up it */
     uint32_t bucket, next_in_bucket;
 } Vertex;
@@ -15,7 +17,7 @@ typedef struct Search {
     Vertex *vertices;
     uint32_t count;
     uint32_t *numbers; /* by block */
-    Numbers path;
+    uint32_t *path;
 } Search;
 
 static bool follows_root(const Search *s, uint32_t block)
@@ -23,52 +25,56 @@ static bool follows_root(const Search *s, uint32_t block)
     return s->direction == FORWARDS ? block == 0 : is_return(s->cfg->items[block].terminator);
 }
 
-static void number_depth_first(Search *s)
+static uint32_t add_vertex(Search *s, uint32_t block, uint32_t parent)
 {
-    typedef struct {
-        uint32_t block, parent;
-    } Step;
-    VECTOR(Step) stack = {0};
-    s->vertices[++s->count] = (Vertex){.block = s->cfg->count, .semi = 1, .best = 1};
-    for (uint32_t block = 0; block < s->cfg->count; block++) {
-        if (follows_root(s, block))
-            PUSH(&s->m->scratch, stack, (Step){block, 1});
-    }
-    while (stack.count) {
-        Step step = POP(stack);
-        if (s->numbers[step.block])
-            continue;
-        uint32_t v = s->numbers[step.block] = ++s->count;
-        s->vertices[v] = (Vertex){.block = step.block, .parent = step.parent, .semi = v, .best = v};
-        BlockList list = neighbours(s->cfg, step.block, s->direction);
-        FOR_EACH (uint32_t, next, list)
-            PUSH(&s->m->scratch, stack, (Step){*next, v});
+    uint32_t v = s->numbers[block] = ++s->count;
+    s->vertices[v] = (Vertex){.block = block, .parent = parent, .semi = v, .best = v};
+    return v;
+}
+
+/* Comes back by way of the parents, so it needs no stack. */
+static void number_depth_first(Search *s, uint32_t start)
+{
+    for (uint32_t v = add_vertex(s, start, ROOT); v != ROOT;) {
+        Vertex *vertex = &s->vertices[v];
+        BlockList list = neighbours(s->cfg, vertex->block, s->direction);
+        while (vertex->edges_taken < list.count && s->numbers[list.items[vertex->edges_taken]])
+            vertex->edges_taken++;
+        v = vertex->edges_taken < list.count ? add_vertex(s, list.items[vertex->edges_taken], v)
+                                             : vertex->parent;
     }
 }
 
-static uint32_t least_on_path(Search *s, uint32_t v)
+static void compress_path(Search *s, uint32_t v)
 {
     Vertex *all = s->vertices;
+    uint32_t length = 0;
     for (uint32_t at = v; all[all[at].ancestor].ancestor; at = all[at].ancestor)
-        PUSH(&s->m->scratch, s->path, at);
-    while (s->path.count) {
-        Vertex *below = &all[POP(s->path)], *above = &all[below->ancestor];
+        s->path[length++] = at;
+    while (length) {
+        Vertex *below = &all[s->path[--length]], *above = &all[below->ancestor];
         if (all[above->best].semi < all[below->best].semi)
             below->best = above->best;
         below->ancestor = above->ancestor;
     }
-    return all[v].best;
+}
+
+static inline uint32_t least_on_path(Search *s, uint32_t v)
+{
+    if (s->vertices[s->vertices[v].ancestor].ancestor)
+        compress_path(s, v);
+    return s->vertices[v].best;
 }
 
 static void find_dominators(Search *s)
 {
     Vertex *all = s->vertices;
-    for (uint32_t v = s->count; v > 1; v--) {
+    for (uint32_t v = s->count; v > ROOT; v--) {
         Vertex *vertex = &all[v], *parent = &all[vertex->parent];
         BlockList list =
             neighbours(s->cfg, vertex->block, s->direction == FORWARDS ? BACKWARDS : FORWARDS);
         if (follows_root(s, vertex->block))
-            vertex->semi = 1;
+            vertex->semi = ROOT;
         FOR_EACH (uint32_t, from, list) {
             if (s->numbers[*from]) {
                 uint32_t semi = all[least_on_path(s, s->numbers[*from])].semi;
@@ -84,7 +90,7 @@ static void find_dominators(Search *s)
         }
         parent->bucket = 0;
     }
-    for (uint32_t v = 2; v <= s->count; v++) {
+    for (uint32_t v = ROOT + 1; v <= s->count; v++) {
         if (all[v].dominator != all[v].semi)
             all[v].dominator = all[all[v].dominator].dominator;
     }
@@ -94,26 +100,32 @@ static DominatorTree build_tree(Module *m, const Cfg *cfg, Direction direction)
 {
     uint32_t root = cfg->count;
     Search s = {.m = m, .cfg = cfg, .direction = direction};
-    s.vertices = NEW(&m->scratch, Vertex, root + 2);
-    s.numbers = NEW(&m->scratch, uint32_t, root);
-    number_depth_first(&s);
+    s.vertices = arena_alloc(&m->scratch, (root + 2) * sizeof(Vertex));
+    s.vertices[0] = (Vertex){0};
+    s.numbers = NEW(&m->scratch, uint32_t, root + 1);
+    s.path = arena_alloc(&m->scratch, (root + 1) * sizeof(uint32_t));
+    add_vertex(&s, root, 0);
+    for (uint32_t block = 0; block < root; block++) {
+        if (follows_root(&s, block) && !s.numbers[block])
+            number_depth_first(&s, block);
+    }
     find_dominators(&s);
 
     uint32_t *tables = NEW(&m->version_arena, uint32_t, 3 * (root + 1));
     DominatorTree tree = {tables, tables + root + 1, tables + (size_t)2 * (root + 1)};
-    uint32_t *next_free = NEW(&m->scratch, uint32_t, root + 1);
+    uint32_t *next_free = s.path;
     for (uint32_t block = 0; block <= root; block++)
         tree.parent[block] = root;
 
     /* A dominator has a lower number than what it dominates. */
-    for (uint32_t v = s.count; v > 1; v--) {
+    for (uint32_t v = s.count; v > ROOT; v--) {
         uint32_t block = s.vertices[v].block;
         tree.parent[block] = s.vertices[s.vertices[v].dominator].block;
         tree.size[tree.parent[block]] += ++tree.size[block];
     }
     tree.size[root]++;
     next_free[root] = 1;
-    for (uint32_t v = 2; v <= s.count; v++) {
+    for (uint32_t v = ROOT + 1; v <= s.count; v++) {
         uint32_t block = s.vertices[v].block;
         tree.enter[block] = next_free[tree.parent[block]];
         next_free[tree.parent[block]] += tree.size[block];

@@ -1,108 +1,135 @@
+/* A depth-first search settles most nodes in one visit. A node stays open if it is in a cycle,
+ * lies too deep, or uses an open one. Only open nodes get edges, along which they are solved. */
 #include "analysis/flow.h"
 #include "analysis/sources.h"
 
-typedef struct FlowNode {
-    Node node;
-    Facts facts;
-    uint32_t first_edge;   /* from 1 */
-    uint32_t watched_args; /* the operands that already have an edge to this node */
-} FlowNode;
-
-typedef struct FlowEdge {
-    uint32_t to, next;
-    bool is_computed; /* run the transfer function, rather than copy the facts */
-} FlowEdge;
+enum {
+    FACTS = (1 << FACT_BITS) - 1,
+    SEEN = 1 << FACT_BITS,
+    OPEN = SEEN << 1,
+    WATCHES_ARG = OPEN << 1, /* shifted by the index: that operand has an edge to this node */
+    MAX_ARGS = 6,
+    MAX_DEPTH = 32,
+    IS_COMPUTED = 1 /* the low bit of an edge: run the transfer function, rather than copy facts */
+};
 
 Flow flow_create(Module *m, Arena *arena, Transfer *transfer, void *context)
 {
-    return (Flow){.m = m, .transfer = transfer, .context = context, .numbers = id_map(m, arena)};
+    return (Flow){m, transfer, context, arena, .users.heads = id_map(m, arena)};
 }
 
-static uint32_t reach(Flow *flow, Node node)
+static void add_facts(Flow *flow, Node node, Facts facts)
 {
-    if (!id_get(&flow->numbers, node)) {
-        PUSH(flow->numbers.arena, flow->nodes, (FlowNode){.node = node});
-        id_set(&flow->numbers, node, flow->nodes.count);
-    }
-    return id_get(&flow->numbers, node) - 1;
-}
-
-static void add_edge(Flow *flow, uint32_t from, uint32_t to, bool is_computed)
-{
-    FlowNode *source = &flow->nodes.items[from];
-    PUSH(flow->numbers.arena, flow->edges, (FlowEdge){to, source->first_edge, is_computed});
-    source->first_edge = flow->edges.count;
-}
-
-static void add_facts(Flow *flow, uint32_t number, Facts facts)
-{
-    FlowNode *node = &flow->nodes.items[number];
-    if (facts & ~node->facts) {
-        node->facts |= facts;
-        if (node->first_edge)
-            PUSH(flow->numbers.arena, flow->changed, number);
+    if (facts & ~flow->states[node]) {
+        flow->states[node] |= (uint16_t)facts;
+        if (id_get(&flow->users.heads, node))
+            PUSH(flow->arena, flow->changed, node);
     }
 }
 
-static const Inst *inst_of(const Flow *flow, uint32_t number)
+static void visit(Flow *flow, Node node);
+
+/* The state of a node that the current one uses. */
+static inline uint32_t reach(Flow *flow, Node node)
 {
-    return node_inst(flow->m, flow->nodes.items[number].node);
+    if (!flow->states[node])
+        visit(flow, node);
+    return flow->states[node];
 }
 
-static void compute(Flow *flow, uint32_t number)
+static void watch(Flow *flow, Node node, uint32_t kind)
 {
-    const Inst *inst = inst_of(flow, number);
-    flow->current = number;
-    if (has_typed_result(inst))
-        add_facts(flow, number, flow->transfer(flow, inst));
+    flow->has_met_open = true;
+    list_add(&flow->users, node, flow->current << 1 | kind);
 }
 
-static void visit(Flow *flow, uint32_t number)
+static Facts facts_of_sources(Flow *flow, Node node)
 {
-    const Numbers *sources = find_sources(flow->m, flow->nodes.items[number].node);
-    FOR_EACH (Node, node, *sources) {
-        uint32_t source = reach(flow, *node);
-        add_edge(flow, source, number, false);
-        add_facts(flow, number, flow->nodes.items[source].facts);
+    uint32_t first = flow->sources.count, facts = 0;
+    find_sources(flow->m, node, &flow->sources);
+    while (flow->sources.count > first) {
+        Node source = POP(flow->sources);
+        uint32_t state = reach(flow, source);
+        if (state & OPEN)
+            watch(flow, source, 0);
+        facts |= state & FACTS;
     }
-    compute(flow, number);
+    return facts;
 }
 
-static void propagate(Flow *flow, uint32_t number)
+static inline void evaluate(Flow *flow, Node node)
 {
-    for (uint32_t at = flow->nodes.items[number].first_edge; at;) {
-        FlowEdge edge = flow->edges.items[at - 1];
-        if (edge.is_computed)
-            compute(flow, edge.to);
+    const Inst *inst = node_inst(flow->m, node);
+    flow->current = node;
+    Facts facts = may_have_sources(op(inst)) ? facts_of_sources(flow, node) : 0;
+    add_facts(flow, node, facts | (has_typed_result(inst) ? flow->transfer(flow, inst) : 0));
+}
+
+static void visit(Flow *flow, Node node)
+{
+    flow->states[node] = SEEN | OPEN;
+    if (flow->depth == MAX_DEPTH) {
+        PUSH(flow->arena, flow->deferred, node);
+        PUSH(flow->arena, flow->open, node);
+        return;
+    }
+    Node user = flow->current;
+    bool user_has_met_open = flow->has_met_open;
+    flow->has_met_open = false;
+    flow->depth++;
+    evaluate(flow, node);
+    flow->depth--;
+    if (flow->has_met_open)
+        PUSH(flow->arena, flow->open, node);
+    else
+        flow->states[node] &= (uint16_t)~OPEN;
+    flow->current = user;
+    flow->has_met_open = user_has_met_open;
+}
+
+static void propagate(Flow *flow, Node node)
+{
+    FOR_EACH_LISTED (edge, &flow->users, node) {
+        Node user = flow->current = edge >> 1;
+        add_facts(flow, user,
+                  edge & IS_COMPUTED ? flow->transfer(flow, node_inst(flow->m, user))
+                                     : flow->states[node] & FACTS);
+    }
+}
+
+static void solve_open_nodes(Flow *flow)
+{
+    while (flow->deferred.count || flow->changed.count) {
+        if (flow->deferred.count)
+            evaluate(flow, POP(flow->deferred));
         else
-            add_facts(flow, edge.to, flow->nodes.items[number].facts);
-        at = edge.next;
+            propagate(flow, POP(flow->changed));
     }
+    while (flow->open.count)
+        flow->states[POP(flow->open)] &= (uint16_t)~OPEN;
+    flow->users.nodes.count = 0; /* a settled node never looks at its edges again */
 }
 
 Facts flow_facts(Flow *flow, Id value)
 {
-    uint32_t number = reach(flow, id_node(flow->m, value));
-    for (;;) {
-        if (flow->next_unvisited < flow->nodes.count)
-            visit(flow, flow->next_unvisited++);
-        else if (flow->changed.count)
-            propagate(flow, POP(flow->changed));
-        else
-            return flow->nodes.items[number].facts;
-    }
+    if (!flow->states)
+        flow->states = NEW(flow->arena, uint16_t, flow->m->first_new_id + FIRST_ID_NODE);
+    Node node = id_node(flow->m, value);
+    if (reach(flow, node) & OPEN)
+        solve_open_nodes(flow);
+    return flow->states[node] & FACTS;
 }
 
 Facts flow_arg(Flow *flow, uint32_t index)
 {
-    const Inst *inst = inst_of(flow, flow->current);
-    if (index >= MIN(arg_count(inst), 32))
+    const Inst *inst = node_inst(flow->m, flow->current);
+    if (index >= MIN(arg_count(inst), MAX_ARGS))
         return 0;
-    uint32_t source = reach(flow, id_node(flow->m, inst->arg[index]));
-    FlowNode *user = &flow->nodes.items[flow->current];
-    if (!(user->watched_args >> index & 1)) {
-        user->watched_args |= UINT32_C(1) << index;
-        add_edge(flow, source, flow->current, true);
+    Node source = id_node(flow->m, inst->arg[index]);
+    uint32_t state = reach(flow, source);
+    if (state & OPEN && !(flow->states[flow->current] & WATCHES_ARG << index)) {
+        flow->states[flow->current] |= (uint16_t)(WATCHES_ARG << index);
+        watch(flow, source, IS_COMPUTED);
     }
-    return flow->nodes.items[source].facts;
+    return state & FACTS;
 }

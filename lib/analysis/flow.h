@@ -1,7 +1,7 @@
 /* What may be true of a value once the driver has optimized the module.
  *
- * A pass picks its facts, as bits, and says in a transfer function which instructions give rise to
- * them. Facts then travel through phis, selects, composites, variables and calls (sources.h).
+ * A pass picks up to 8 facts, as bits, and says in a transfer function which instructions give rise
+ * to them. Facts then travel through phis, selects, composites, variables and calls (sources.h).
  * Only the values that a question depends on are visited, each a bounded number of times. */
 #ifndef SPVL_FLOW_H
 #define SPVL_FLOW_H
@@ -9,6 +9,8 @@
 #include "ir/module.h"
 
 typedef uint32_t Facts;
+enum { FACT_BITS = 8 };
+
 typedef struct Flow Flow;
 
 /* Must never lose a fact because an operand gained one. */
@@ -19,18 +21,22 @@ struct Flow {
     Transfer *transfer;
     void *context;
 
-    IdMap numbers; /* of the visited nodes, from 1 */
-    VECTOR(struct FlowNode) nodes;
-    VECTOR(struct FlowEdge) edges;
-    Numbers changed;
-    uint32_t next_unvisited, current;
+    Arena *arena;
+    uint16_t *states; /* by node: its facts, and the flags in flow.c */
+
+    /* For the question in progress. */
+    uint32_t current, depth;
+    bool has_met_open;
+    IdLists users; /* of each open node */
+    Numbers open, deferred, changed, sources;
 };
 
 Flow flow_create(Module *m, Arena *arena, Transfer *transfer, void *context);
 
+/* For a value that the module had when the pass began. */
 Facts flow_facts(Flow *flow, Id value);
 
-/* Inside a transfer function: the facts so far of arg[index] of its instruction. */
+/* Inside a transfer function: the facts so far of arg[index] of its instruction, up to 5. */
 Facts flow_arg(Flow *flow, uint32_t index);
 
 #endif

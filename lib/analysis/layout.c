@@ -95,7 +95,7 @@ static void compute_layouts(Module *m)
         packed = find_decorated(m, &m->scratch, SpvDecorationCPacked, ANY_VALUE);
 
     /* Links are numbered in module order, so this merges the two lists. */
-    uint32_t arrays = m->first_link[SpvOpTypeArray], structs = m->first_link[SpvOpTypeStruct];
+    uint32_t arrays = first_link(m, SpvOpTypeArray), structs = first_link(m, SpvOpTypeStruct);
     while (arrays || structs) {
         bool is_array = !structs || (arrays && arrays < structs);
         Id type = word(follow_link(m, is_array ? &arrays : &structs), 1);

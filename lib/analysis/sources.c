@@ -91,56 +91,53 @@ static void find_stores(Module *m)
     }
 }
 
-static void add_source(Module *m, Node source)
-{
-    PUSH(&m->version_arena, m->cache.sources, source);
-}
-
-static void add_stored(Module *m, Node memory)
+static void add_stored(Module *m, Node memory, Numbers *out)
 {
     if (!m->cache.stores)
         find_stores(m);
     FOR_EACH_LISTED (source, &m->cache.stores->into, memory)
-        add_source(m, source);
+        PUSH(&m->version_arena, *out, source);
 }
 
-static void add_loaded(Module *m, Id pointer)
+static void add_loaded(Module *m, Id pointer, Numbers *out)
 {
     Node memory = loaded_node(m, pointer);
     if (memory != NO_MEMORY)
-        add_source(m, memory);
+        PUSH(&m->version_arena, *out, memory);
 }
 
 /* Operands `first`, `first + step`... before `end`. */
-static void add_args(Module *m, const Inst *inst, uint32_t first, uint32_t end, uint32_t step)
+static void add_args(Module *m, const Inst *inst, uint32_t first, uint32_t end, uint32_t step,
+                     Numbers *out)
 {
     for (uint32_t i = first; i < MIN(end, arg_count(inst)); i += step)
-        add_source(m, id_node(m, inst->arg[i]));
+        PUSH(&m->version_arena, *out, id_node(m, inst->arg[i]));
 }
 
-static void add_arguments(Module *m, const Inst *parameter)
+static void add_arguments(Module *m, const Inst *parameter, Numbers *out)
 {
     const Function *function = function_of(m, parameter);
     if (is_kernel(m, function->begin->id) || !id_get(&callers(m)->heads, function->begin->id))
         return;
     uint32_t position = parameter_position(m, parameter) + 1;
     FOR_EACH_LISTED (call, callers(m), function->begin->id)
-        add_args(m, inst_at(m, call), position, position + 1, 1);
+        add_args(m, inst_at(m, call), position, position + 1, 1, out);
 }
 
-static void add_returned(Module *m, const Function *function)
+static void add_returned(Module *m, const Function *function, Numbers *out)
 {
     FOR_EACH_INST (inst, function) {
         if (op(inst) == SpvOpReturnValue)
-            add_source(m, id_node(m, word(inst, 1)));
+            PUSH(&m->version_arena, *out, id_node(m, word(inst, 1)));
     }
 }
 
-const Numbers *find_sources(Module *m, Node node)
+void find_sources(Module *m, Node node, Numbers *out)
 {
-    m->cache.sources.count = 0;
-    if (node < FIRST_ID_NODE)
-        add_stored(m, node);
+    if (node < FIRST_ID_NODE) {
+        add_stored(m, node, out);
+        return;
+    }
     const Inst *inst = node_inst(m, node);
     switch (op(inst)) {
     case SpvOpCopyObject:
@@ -148,49 +145,48 @@ const Numbers *find_sources(Module *m, Node node)
     case SpvOpCompositeExtract:
     case SpvOpVectorExtractDynamic:
     case SpvOpFunctionCall:
-        add_args(m, inst, 0, 1, 1);
+        add_args(m, inst, 0, 1, 1, out);
         break;
     case SpvOpCompositeInsert:
     case SpvOpVectorInsertDynamic:
     case SpvOpVectorShuffle:
-        add_args(m, inst, 0, 2, 1);
+        add_args(m, inst, 0, 2, 1, out);
         break;
     case SpvOpCompositeConstruct:
     case SpvOpConstantComposite:
     case SpvOpSpecConstantComposite:
-        add_args(m, inst, 0, UINT32_MAX, 1);
+        add_args(m, inst, 0, UINT32_MAX, 1, out);
         break;
     case SpvOpSelect:
-        add_args(m, inst, 1, 3, 1);
+        add_args(m, inst, 1, 3, 1, out);
         break;
     case SpvOpPhi:
-        add_args(m, inst, 0, UINT32_MAX, 2);
+        add_args(m, inst, 0, UINT32_MAX, 2, out);
         break;
     case SpvOpLoad:
         if (!is_volatile_load(inst))
-            add_loaded(m, inst->arg[0]);
+            add_loaded(m, inst->arg[0], out);
         break;
     case SpvOpExtInst:
         if (opencl_op(m, inst) == OpenCLstd_Vloadn && arg_count(inst) > 3)
-            add_loaded(m, inst->arg[3]);
+            add_loaded(m, inst->arg[3], out);
         break;
     case SpvOpVariable:
-        add_args(m, inst, 1, 2, 1);
+        add_args(m, inst, 1, 2, 1, out);
         if (inst->arg[0] == SpvStorageClassFunction)
-            add_stored(m, node);
+            add_stored(m, node, out);
         break;
     case SpvOpFunctionParameter:
-        add_arguments(m, inst);
+        add_arguments(m, inst, out);
         if (is_private(storage_class(m, inst->type)))
-            add_stored(m, node);
+            add_stored(m, node, out);
         break;
     case SpvOpFunction:
-        add_returned(m, function_of(m, inst));
+        add_returned(m, function_of(m, inst), out);
         break;
     default:
         break;
     }
-    return &m->cache.sources;
 }
 
 static void keep_in_memory(Module *m, Id pointer)

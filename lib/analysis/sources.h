@@ -14,15 +14,22 @@ enum { STRAY_STORES, ANY_PRIVATE_MEMORY, FIRST_ID_NODE, NO_MEMORY = FIRST_ID_NOD
 Node loaded_node(Module *m, Id pointer);
 Node stored_node(Module *m, Id pointer);
 
-/* The next call overwrites the result. */
-const Numbers *find_sources(Module *m, Node node);
+/* Appends the sources of `node` to `out`, a vector in the version's arena. */
+void find_sources(Module *m, Node node, Numbers *out);
+
+/* A quick test that rules out arithmetic and comparisons. */
+static inline bool may_have_sources(uint32_t opcode)
+{
+    return opcode <= SpvOpCopyObject ? opcode != SpvOpConstant
+                                     : opcode == SpvOpSelect || opcode >= SpvOpPhi;
+}
 
 /* The origins of private pointers whose memory may not become registers, by id. */
 const IdMap *variables_in_memory(Module *m);
 
 static inline Node id_node(const Module *m, Id id)
 {
-    return (id < m->bound ? id : 0) + FIRST_ID_NODE;
+    return (id < m->first_new_id ? id : 0) + FIRST_ID_NODE;
 }
 
 static inline const Inst *node_inst(const Module *m, Node node)

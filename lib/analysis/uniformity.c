@@ -53,9 +53,12 @@ static Facts operand_facts(Flow *flow, const Inst *inst, uint32_t first)
     return facts;
 }
 
-static bool has_several_sources(Module *m, const Inst *inst)
+static bool has_several_sources(Flow *flow, const Inst *inst)
 {
-    return find_sources(m, id_node(m, inst->id))->count > 1;
+    Numbers *sources = flow->context;
+    sources->count = 0;
+    find_sources(flow->m, id_node(flow->m, inst->id), sources);
+    return sources->count > 1;
 }
 
 static Facts transfer(Flow *flow, const Inst *inst)
@@ -65,9 +68,9 @@ static Facts transfer(Flow *flow, const Inst *inst)
     case SpvOpVariable:
         if (inst->arg[0] == SpvStorageClassInput)
             return is_uniform_built_in(built_in_of(m, inst->id)) ? 0 : DIVERGENT;
-        return has_several_sources(m, inst) ? CHANGING | MIXED : 0;
+        return has_several_sources(flow, inst) ? CHANGING | MIXED : 0;
     case SpvOpFunctionParameter:
-        return has_several_sources(m, inst) ? MIXED : 0;
+        return has_several_sources(flow, inst) ? MIXED : 0;
     case SpvOpPhi:
         return CHANGING;
     case SpvOpLoad:
@@ -89,7 +92,8 @@ Facts variation_of(Module *m, Id value)
 {
     if (!m->cache.variation) {
         m->cache.variation = NEW(&m->version_arena, Flow, 1);
-        *m->cache.variation = flow_create(m, &m->version_arena, transfer, NULL);
+        *m->cache.variation =
+            flow_create(m, &m->version_arena, transfer, NEW(&m->version_arena, Numbers, 1));
     }
     return flow_facts(m->cache.variation, value);
 }

@@ -2,14 +2,14 @@
 
 #include <string.h>
 
-enum { MAX_LANES = 64 };
+enum { MAX_LANES = 64, SEARCHES_BEFORE_HASHING = 12 };
 
 typedef struct Globals {
     Cursor cursor, decorations;
     const Inst *end_of_names;
     HashMap by_content;
-    HashMap variables;                     /* by initializer */
-    bool is_hashed[SpvOpConstantNull + 1]; /* by opcode */
+    HashMap variables;                       /* by initializer */
+    uint8_t searches[SpvOpConstantNull + 1]; /* by opcode */
     uint64_t added_capabilities;
 } Globals;
 
@@ -40,8 +40,10 @@ static Content content_of(const Inst *inst)
 
 static bool same_content(Content a, Content b)
 {
-    return a.opcode == b.opcode && a.type == b.type && a.count == b.count &&
-           (!a.count || !memcmp(a.operands, b.operands, a.count * sizeof *a.operands));
+    bool is_same = a.opcode == b.opcode && a.type == b.type && a.count == b.count;
+    for (uint32_t i = 0; is_same && i < a.count; i++)
+        is_same = a.operands[i] == b.operands[i];
+    return is_same;
 }
 
 /* The key under which the content is, or would be, in the table. */
@@ -70,22 +72,38 @@ static Id add_global(Module *m, Content content)
     return words[result_at];
 }
 
-static Id intern(Module *m, Content content)
+/* Most rewrites need a few globals, and a search is cheaper than a table of them all. */
+static Id search_globals(Module *m, Content wanted)
 {
     Globals *g = globals(m);
-    if (!g->is_hashed[content.opcode]) {
-        g->is_hashed[content.opcode] = true;
-        FOR_EACH_OP (inst, m, content.opcode) {
-            if (offset_of(m, inst) < g->cursor.offset) {
-                hash_set(&m->version_arena, &g->by_content, key_of(m, content_of(inst)),
-                         word(inst, opcode_info(op(inst))->result_at));
-            }
-        }
+    uint8_t *searches = &g->searches[wanted.opcode];
+    if (*searches == SEARCHES_BEFORE_HASHING)
+        return 0;
+    bool hashes_all = ++*searches == SEARCHES_BEFORE_HASHING;
+    Id found = 0;
+    FOR_EACH_OP (inst, m, wanted.opcode) {
+        if (offset_of(m, inst) >= g->cursor.offset || (found && !hashes_all))
+            break;
+        Id id = word(inst, opcode_info(wanted.opcode)->result_at);
+        if (!found && same_content(content_of(inst), wanted))
+            found = id;
+        uint64_t key = hashes_all ? key_of(m, content_of(inst)) : 0;
+        if (hashes_all && !hash_get(&g->by_content, key))
+            hash_set(&m->version_arena, &g->by_content, key, id);
     }
-    uint64_t key = key_of(m, content);
-    if (!hash_get(&g->by_content, key))
-        hash_set(&m->version_arena, &g->by_content, key, add_global(m, content));
-    return hash_get(&g->by_content, key);
+    return found;
+}
+
+static Id intern(Module *m, Content content)
+{
+    HashMap *known = &globals(m)->by_content;
+    Id id = hash_get(known, key_of(m, content));
+    if (!id) {
+        id = search_globals(m, content);
+        id = id ? id : add_global(m, content);
+        hash_set(&m->version_arena, known, key_of(m, content), id);
+    }
+    return id;
 }
 
 static void require_capability(Module *m, SpvCapability capability)

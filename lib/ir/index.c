@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { CHECKED_IDS = 4 };
+enum { CHECKED_IDS = 4, FIRST_LINK = VENDOR_OPS + 1, MIN_FREE_LINKS = 16 };
 
 /* The careful checks, for an instruction that the quick ones could not clear. */
 static void check_inst(const Module *m, const Inst *inst)
@@ -52,41 +52,75 @@ static void reserve_links(Module *m, uint32_t capacity)
     m->link_capacity = capacity;
 }
 
-static void scan(Module *m)
+/* The first links head the lists, so that adding to an empty one is no special case. */
+typedef struct Lists {
+    uint32_t count;
+    uint32_t last[FIRST_LINK];
+} Lists;
+
+static inline void add_link(Link *links, uint32_t *last, uint32_t link, size_t at)
+{
+    links[link] = (Link){(uint32_t)at, 0};
+    links[*last].next = link;
+    *last = link;
+}
+
+/* Takes the instructions that start before `end`, until one needs a closer look. */
+static size_t scan_quickly(Module *m, Lists *lists, size_t at, size_t end)
 {
     const uint32_t *words = m->words;
     const uint32_t size = m->size, bound = m->bound;
-    uint32_t *defs = m->def_offsets;
-    uint32_t last_link[CORE_OPCODES + 1] = {0};
+    uint32_t *defs = m->def_offsets, link = lists->count;
     Link *links = m->links;
-    uint32_t link = 0, capacity = m->link_capacity;
-
-    for (size_t at = HEADER_WORDS, length; at < size; at += length) {
-        const Inst *inst = (const Inst *)(words + at);
-        uint32_t list = MIN(op(inst), VENDOR_OPS);
-        const OpInfo *info = opcode_info(op(inst));
-        length = word_count(inst);
-        if (length < info->min_words || at + length + CHECKED_IDS > size ||
-            any_id_out_of_bound(words + at + 1, MIN(info->leading_ids, length - 1), bound))
-            check_inst(m, inst);
-
+    for (uint32_t length; at < end; at += length) {
+        uint32_t opcode = words[at] & SpvOpCodeMask;
+        length = words[at] >> SpvWordCountShift;
+        if (opcode >= CORE_OPCODES)
+            break;
+        const OpInfo *info = &core_opcodes[opcode];
         /* An instruction with no result defines id 0, which spares an unpredictable branch. */
         uint32_t result_mask = -(uint32_t)(info->result_at != 0);
         Id id = words[at + info->result_at] & result_mask;
-        if (defs[id] & result_mask)
-            check_inst(m, inst);
+        if (length < info->min_words || at + length > size ||
+            any_id_out_of_bound(words + at + 1, MIN(info->leading_ids, length - 1), bound) ||
+            defs[id] & result_mask)
+            break;
         defs[id] = (uint32_t)at;
-
-        if (++link == capacity) {
-            reserve_links(m, capacity += capacity / 2);
-            links = m->links;
-        }
-        links[link] = (Link){(uint32_t)at, 0};
-        uint32_t last = last_link[list];
-        *(last ? &links[last].next : &m->first_link[list]) = link;
-        last_link[list] = link;
+        add_link(links, &lists->last[opcode], link++, at);
     }
-    defs[0] = 0;
+    lists->count = link;
+    return at;
+}
+
+static size_t scan_carefully(Module *m, Lists *lists, size_t at)
+{
+    const Inst *inst = inst_at(m, (uint32_t)at);
+    check_inst(m, inst);
+    uint32_t result_at = opcode_info(op(inst))->result_at;
+    if (result_at)
+        m->def_offsets[word(inst, result_at)] = (uint32_t)at;
+    add_link(m->links, &lists->last[MIN(op(inst), VENDOR_OPS)], lists->count++, at);
+    return at + word_count(inst);
+}
+
+static void scan(Module *m)
+{
+    Lists lists;
+    lists.count = FIRST_LINK;
+    for (uint32_t list = 0; list < FIRST_LINK; list++) {
+        lists.last[list] = list;
+        m->links[list] = (Link){0};
+    }
+    m->def_offsets[0] = 1; /* so that defining id 0 looks like defining it again */
+    for (size_t at = HEADER_WORDS; at < m->size;) {
+        if (m->link_capacity - lists.count < MIN_FREE_LINKS)
+            reserve_links(m, m->link_capacity + m->link_capacity / 2);
+        size_t room = m->link_capacity - lists.count - 1;
+        at = scan_quickly(m, &lists, at, MIN(at + room, m->size - CHECKED_IDS));
+        if (at < m->size)
+            at = scan_carefully(m, &lists, at);
+    }
+    m->def_offsets[0] = 0;
 }
 
 /* An opcode newer than our headers may define ids. They are the ones that nothing else defines. */
@@ -105,8 +139,8 @@ static void guess_unknown_results(Module *m)
 
 static void find_functions(Module *m)
 {
-    uint32_t end = m->first_link[SpvOpFunctionEnd], last_end = 0;
-    for (uint32_t begin = m->first_link[SpvOpFunction]; begin; begin = m->links[begin].next) {
+    uint32_t end = first_link(m, SpvOpFunctionEnd), last_end = 0;
+    for (uint32_t begin = first_link(m, SpvOpFunction); begin; begin = m->links[begin].next) {
         if (begin < last_end)
             malformed(m, linked_inst(m, begin), "is inside another function");
         if (!end)
@@ -152,23 +186,21 @@ void index_module(Module *m)
     arena_clear(&m->version_arena);
     memset(&m->cache, 0, sizeof m->cache);
     memset(&m->functions, 0, sizeof m->functions);
-    memset(m->first_link, 0, sizeof m->first_link);
     m->recent_function = NULL;
     memset(&m->new_defs, 0, sizeof m->new_defs);
 
     m->bound = m->first_new_id = m->words[BOUND_WORD];
     m->def_offsets = reallocate(m->failure, m->def_offsets, m->bound * sizeof *m->def_offsets);
     memset(m->def_offsets, 0, m->bound * sizeof *m->def_offsets);
-    m->def_offsets[0] = 1; /* so that defining id 0 looks like defining it again */
     if (!m->links)
-        reserve_links(m, m->size / 4 + 16);
+        reserve_links(m, FIRST_LINK + m->size / 4 + MIN_FREE_LINKS);
 
     scan(m);
     guess_unknown_results(m);
     find_functions(m);
     check_complete(m);
 
-    m->memory_model = linked_inst(m, m->first_link[SpvOpMemoryModel]);
+    m->memory_model = linked_inst(m, first_link(m, SpvOpMemoryModel));
     m->pointer_width = word(m->memory_model, 1) == SpvAddressingModelPhysical32 ? 32 : 64;
     m->opencl_set = MAX_ID_BOUND;
     FOR_EACH_OP (import, m, SpvOpExtInstImport) {

@@ -63,7 +63,13 @@ bool is_non_semantic_set(const Module *m, Id set)
 
 const Function *search_functions(Module *m, const Inst *inst)
 {
-    const Function *found = m->functions.items;
+    /* Walks go in module order. */
+    const Function *found = m->recent_function ? m->recent_function + 1 : m->functions.items;
+    if (m->functions.count && function_index(m, found) < m->functions.count &&
+        inst >= found->begin && inst <= found->end)
+        return m->recent_function = found;
+
+    found = m->functions.items;
     for (uint32_t count = m->functions.count; count > 1; count -= count / 2)
         found += found[count / 2].begin <= inst ? count / 2 : 0;
     if (!found || inst < found->begin || inst > found->end)

@@ -54,9 +54,8 @@ typedef struct Module {
     Id first_new_id;
     uint32_t *def_offsets;         /* by id, below the first new one */
     VECTOR(const Inst *) new_defs; /* by id, from there on */
-    Link *links;
+    Link *links; /* first a head for each core opcode, and one for all the others */
     uint32_t link_capacity;
-    uint32_t first_link[CORE_OPCODES + 1]; /* the last list holds every other opcode */
     VECTOR(Function) functions;
     const Function *recent_function;
     const Inst *memory_model;
@@ -85,7 +84,6 @@ typedef struct Module {
         IdMap *in_memory;
         IdMap *unreadable_mentions;
         HashMap hidden_constants, built_ins;
-        Numbers sources;
         uint64_t decoration_bits;
     } cache;
 } Module;
@@ -192,9 +190,14 @@ static inline int opencl_op(const Module *m, const Inst *inst)
 
 /* ---- Walking ---- */
 
+static inline uint32_t first_link(const Module *m, uint32_t opcode)
+{
+    return m->links[opcode].next;
+}
+
 static inline bool has_op(const Module *m, uint32_t opcode)
 {
-    return m->first_link[opcode] != 0;
+    return first_link(m, opcode) != 0;
 }
 
 static inline const Inst *linked_inst(const Module *m, uint32_t link)
@@ -215,8 +218,8 @@ static inline const Inst *follow_link(const Module *m, uint32_t *link)
 enum { VENDOR_OPS = CORE_OPCODES };
 
 /* Every instruction with one opcode, in module order. The outer loop only declares the link. */
-#define FOR_EACH_OP(inst, m, opcode)                                                   \
-    for (uint32_t inst##_link = (m)->first_link[opcode]; inst##_link; inst##_link = 0) \
+#define FOR_EACH_OP(inst, m, opcode)                                                 \
+    for (uint32_t inst##_link = first_link(m, opcode); inst##_link; inst##_link = 0) \
         for (const Inst *(inst); ((inst) = follow_link(m, &inst##_link));)
 
 #define FOR_EACH_FUNCTION(function, m) FOR_EACH (const Function, function, (m)->functions)
