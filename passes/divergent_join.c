@@ -36,9 +36,9 @@ static bool is_long(const Fork *f, uint32_t block)
     for (int step = 0; step < MAX_STEPS; step++) {
         if (is_join(f, block))
             return false;
-        if (is_loop_header(f->cfg, block) || ends_in_cut(f->cfg, block))
-            return true;
         BlockList successors = f->cfg->items[block].successors;
+        if (is_loop_header(f->cfg, block) || ends_in_cut(f->cfg, block) || successors.count > 2)
+            return true;
         FOR_EACH (uint32_t, next, successors) {
             if (is_join(f, *next))
                 return false;

@@ -125,8 +125,8 @@ static Facts transfer(Flow *flow, const Inst *inst)
         return constant_facts(m, inst);
     case SpvOpLoad:
         return holds_id(m, pointer_origin(m, inst->arg[0])) ? ID : 0;
-    case SpvOpFunctionCall:
-        return returns_id(m, inst->arg[0]) ? ID : 0;
+    case SpvOpFunction:
+        return returns_id(m, inst->id) ? ID : 0;
     case SpvOpUConvert:
     case SpvOpSConvert:
         return flow_arg(flow, 0) |

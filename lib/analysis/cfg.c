@@ -20,6 +20,7 @@ static void list_blocks(Module *m, const Function *function, Cfg *cfg)
 {
     const IdMap *divided = divided_functions(m);
     bool may_be_cut = id_get(divided, function->begin->id);
+    Arena before = m->scratch;
     VECTOR(Block) blocks = {0};
     for (uint32_t link = function->entry_link, next; link < function->end_link; link = next) {
         next = MIN(m->links[link].next - 1, function->end_link - 1) + 1; /* 0 is no next label */
@@ -38,6 +39,7 @@ static void list_blocks(Module *m, const Function *function, Cfg *cfg)
     size_t size = blocks.count * sizeof(Block);
     cfg->items = memcpy(arena_alloc(&m->version_arena, size), blocks.items, size);
     cfg->count = blocks.count;
+    arena_rewind(&m->scratch, before);
 }
 
 static void find_successors(Module *m, const Cfg *cfg, uint32_t number)
@@ -110,9 +112,12 @@ bool is_loop_header(const Cfg *cfg, uint32_t block)
 
 bool is_empty_block(const Module *m, const Block *block)
 {
+    enum { MAX_LOOK = 256 };
+    int seen = 0;
     FOR_EACH_IN_BLOCK (inst, block) {
-        if (inst != block->label && inst != block->terminator && op(inst) != SpvOpPhi &&
-            !is_remark(m, inst))
+        bool is_idle = inst == block->label || inst == block->terminator || op(inst) == SpvOpPhi ||
+                       is_remark(m, inst);
+        if (!is_idle || ++seen == MAX_LOOK)
             return false;
     }
     return block->successors.count < 2;

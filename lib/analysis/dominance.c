@@ -138,7 +138,9 @@ const DominatorTree *dominator_tree(Module *m, Cfg *cfg, Direction direction)
 {
     if (!cfg->trees[direction]) {
         cfg->trees[direction] = NEW(&m->version_arena, DominatorTree, 1);
+        Arena before = m->scratch;
         *cfg->trees[direction] = build_tree(m, cfg, direction);
+        arena_rewind(&m->scratch, before);
     }
     return cfg->trees[direction];
 }

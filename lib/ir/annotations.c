@@ -86,7 +86,7 @@ void list_in_interfaces(Module *m, Id variable)
 {
     Edits *e = edits(m);
     if (e->version >= VERSION_1_4 || def(m, variable)->arg[0] == SpvStorageClassInput)
-        PUSH(&m->version_arena, e->interface, variable);
+        PUSH(&m->edit_arena, e->interface, variable);
 }
 
 static void extend_interfaces(Module *m, const Numbers *variables)

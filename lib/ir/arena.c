@@ -42,12 +42,17 @@ char *arena_string(Arena *arena, const char *text, size_t length)
     return copy;
 }
 
-void arena_clear(Arena *arena)
+void arena_rewind(Arena *arena, Arena earlier)
 {
-    while (arena->chunks) {
+    while (arena->chunks != earlier.chunks) {
         Chunk *older = arena->chunks->older;
         free(arena->chunks);
         arena->chunks = older;
     }
-    arena->left = 0;
+    *arena = earlier;
+}
+
+void arena_clear(Arena *arena)
+{
+    arena_rewind(arena, (Arena){.failure = arena->failure});
 }

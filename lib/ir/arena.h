@@ -20,6 +20,9 @@ void *arena_alloc_chunk(Arena *arena, size_t size);
 char *arena_string(Arena *arena, const char *text, size_t length);
 void arena_clear(Arena *arena);
 
+/* Frees all that was allocated since `earlier` was copied from the arena. */
+void arena_rewind(Arena *arena, Arena earlier);
+
 static inline void *arena_alloc(Arena *arena, size_t size)
 {
     size = (size + 7) & ~(size_t)7;

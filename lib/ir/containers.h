@@ -38,7 +38,7 @@ void *vector_grow(Arena *arena, const void *items, uint32_t *capacity, size_t it
 
 /* A table from ids to numbers, 0 where unset. Most hold few ids, so pages are made on demand, and
  * an empty table costs nothing. */
-enum { ID_PAGE_SIZE = 16 };
+enum { ID_PAGE_SIZE = 32 };
 
 typedef struct IdMap {
     Arena *arena;

@@ -9,9 +9,9 @@ enum { FREE_GROWTH_WORDS = 4 << 20, GROWTH_FACTOR = 16 };
 
 Edits *begin_edits(Module *m)
 {
-    Edits *e = m->cache.edits = NEW(&m->version_arena, Edits, 1);
+    Edits *e = m->cache.edits = NEW(&m->edit_arena, Edits, 1);
     e->version = m->words[VERSION_WORD];
-    e->is_replaced = e->substitutes = e->bequests = id_map(m, &m->version_arena);
+    e->is_replaced = e->substitutes = e->bequests = id_map(m, &m->edit_arena);
     return e;
 }
 
@@ -21,7 +21,7 @@ Id new_id(Module *m)
         fail(m->failure, SPVL_LIMIT, NO_OFFSET, "the rewrite would pass the id bound limit of %d",
              MAX_ID_BOUND);
     }
-    PUSH(&m->version_arena, m->new_defs, (const Inst *)undefined_inst);
+    PUSH(&m->edit_arena, m->new_defs, (const Inst *)undefined_inst);
     return m->bound++;
 }
 
@@ -37,7 +37,7 @@ static uint32_t offset_with_merge(Module *m, const Inst *branch)
     if (!merges->count) {
         for (uint32_t opcode = SpvOpLoopMerge; opcode <= SpvOpSelectionMerge; opcode++) {
             FOR_EACH_OP (merge, m, opcode)
-                hash_set(&m->version_arena, merges, offset_of(m, next_inst(merge)),
+                hash_set(&m->edit_arena, merges, offset_of(m, next_inst(merge)),
                          offset_of(m, merge));
         }
     }
@@ -68,17 +68,17 @@ void cursor_at_prologue(Module *m, const Function *function)
             if (op(inst) == SpvOpVariable)
                 last = inst;
         }
-        hash_set(&m->version_arena, ends, function->begin->id, offset_of(m, next_inst(last)));
+        hash_set(&m->edit_arena, ends, function->begin->id, offset_of(m, next_inst(last)));
     }
     cursor_at(m, hash_get(ends, function->begin->id), RANK_AFTER_PREVIOUS);
 }
 
 static Splice *new_splice(Module *m, uint32_t offset, Rank rank)
 {
-    Splice *splice = arena_alloc(&m->version_arena, sizeof *splice);
+    Splice *splice = arena_alloc(&m->edit_arena, sizeof *splice);
     *splice = (Splice){.offset = offset, .rank = rank};
     Edits *e = edits(m);
-    PUSH(&m->version_arena, e->splices, splice);
+    PUSH(&m->edit_arena, e->splices, splice);
     return splice;
 }
 
@@ -104,7 +104,7 @@ uint32_t *insert_at(Module *m, Cursor *cursor, uint32_t opcode, uint32_t length)
         cursor->splice = new_splice(m, cursor->offset, cursor->rank);
 
     Splice *splice = cursor->splice;
-    Pending *pending = arena_alloc(&m->version_arena, sizeof *pending + length * sizeof(uint32_t));
+    Pending *pending = arena_alloc(&m->edit_arena, sizeof *pending + length * sizeof(uint32_t));
     pending->next = NULL;
     pending->words[0] = length << SpvWordCountShift | opcode;
     *(splice->last ? &splice->last->next : &splice->first) = pending;
@@ -144,7 +144,7 @@ uint32_t *edit_operands(Module *m, const Inst *inst)
     Edits *e = edits(m);
     if (!hash_get(&e->copies, offset_of(m, inst))) {
         edit_inst(m, inst, word_count(inst));
-        hash_set(&m->version_arena, &e->copies, offset_of(m, inst), e->splices.count);
+        hash_set(&m->edit_arena, &e->copies, offset_of(m, inst), e->splices.count);
     }
     return e->splices.items[hash_get(&e->copies, offset_of(m, inst)) - 1]->first->words;
 }

@@ -183,7 +183,7 @@ static void check_complete(const Module *m)
 
 void index_module(Module *m)
 {
-    arena_clear(&m->version_arena);
+    arena_clear(&m->edit_arena);
     memset(&m->cache, 0, sizeof m->cache);
     memset(&m->functions, 0, sizeof m->functions);
     m->recent_function = NULL;

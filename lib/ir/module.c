@@ -8,12 +8,13 @@ const uint32_t undefined_inst[4] = {1 << SpvWordCountShift | SpvOpNop};
 void module_init(Module *m, Failure *failure, struct Report *report)
 {
     *m = (Module){.failure = failure, .report = report};
-    m->version_arena.failure = m->scratch.failure = failure;
+    m->version_arena.failure = m->edit_arena.failure = m->scratch.failure = failure;
 }
 
 void module_free(Module *m)
 {
     arena_clear(&m->version_arena);
+    arena_clear(&m->edit_arena);
     arena_clear(&m->scratch);
     free(m->owned_words);
     free(m->def_offsets);

@@ -62,7 +62,8 @@ typedef struct Module {
     uint32_t pointer_width;
     Id opencl_set;
 
-    Arena version_arena; /* lives until the next commit */
+    Arena version_arena; /* lives until the next version is written */
+    Arena edit_arena;    /* lives until that is indexed */
     Arena scratch;       /* lives until the pass ends */
 
     /* Made on demand, for one version. */

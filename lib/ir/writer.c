@@ -91,6 +91,7 @@ bool write_module(Module *m)
 
     edit_annotations(m);
     shorten_substitutes(m, &e->substitutes);
+    arena_clear(&m->version_arena); /* which makes room for the new words */
     const Order *order = sort_splices(m, e);
 
     /* Nothing can fail from here until the module owns the new words. */
