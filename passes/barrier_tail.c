@@ -16,13 +16,13 @@ typedef struct Round {
     BarrierGraph graph;
     bool *is_edited;   /* by block of the current function */
     Numbers copied_in; /* the indices of functions that got copies of blocks */
-    bool is_last, needs_another;
+    bool is_last, has_left_any;
 } Round;
 
 /* Another region's rewrite may yet remove the obstacle. */
 static void leave(Round *round, uint32_t block, const char *obstacle)
 {
-    round->needs_another = true;
+    round->has_left_any = true;
     if (round->is_last)
         report_left(round->graph.m, round->graph.cfg->items[block].terminator, "%s", obstacle);
 }
@@ -76,7 +76,8 @@ static void rewrite_function(Round *round)
     }
 }
 
-/* Regions that overlap take turns, each on the result of the last. */
+/* Regions that overlap take turns, and one rewrite can bring on another. Only a last round, after
+ * nothing changes any more, reports what is left. */
 void funnel_barrier_tails(Module *m)
 {
     bool is_settled = false;
@@ -94,7 +95,7 @@ void funnel_barrier_tails(Module *m)
                 restore_block_order(m, &m->functions.items[round.copied_in.items[i]]);
         }
         commit(m);
-        if (round.is_last || !round.needs_another)
+        if (round.is_last || (is_settled && !round.has_left_any))
             return;
     }
 }

@@ -10,11 +10,13 @@
 #include "transform/hide.h"
 #include "transform/report.h"
 
+enum { HAS_LOOP = 1, HAS_WAIT = 2 };
+
 typedef struct Fork {
     Module *m;
     const Function *function;
     Cfg *cfg;
-    const uint8_t *holds_loop; /* by block, made on demand */
+    const uint8_t *contents; /* by block, made on demand */
     uint32_t block, join;
 
     HashMap detours;   /* by the labels of a branch and its side */
@@ -50,38 +52,39 @@ static bool is_long(const Fork *f, uint32_t block)
     return true;
 }
 
-/* Marks the blocks that dominate a loop, or a call to one. */
-static const uint8_t *find_loop_holders(Module *m, Cfg *cfg)
+/* For each block, what the blocks that it dominates hold. */
+static const uint8_t *find_contents(Module *m, Cfg *cfg)
 {
     const DominatorTree *tree = dominator_tree(m, cfg, FORWARDS);
-    uint8_t *holds_loop = NEW(&m->scratch, uint8_t, cfg->count);
+    uint8_t *contents = NEW(&m->scratch, uint8_t, cfg->count);
     for (uint32_t block = 0; block < cfg->count; block++) {
-        bool is_loop =
-            is_loop_header(cfg, block) || (ends_in_cut(cfg, block) && !ends_in_wait(m, cfg, block));
-        for (uint32_t at = block; is_loop && at < cfg->count && !holds_loop[at];
-             at = tree->parent[at])
-            holds_loop[at] = true;
+        uint8_t own = ends_in_wait(m, cfg, block)                             ? HAS_WAIT
+                      : is_loop_header(cfg, block) || ends_in_cut(cfg, block) ? HAS_LOOP
+                                                                              : 0;
+        for (uint32_t at = block; at < cfg->count && own & ~contents[at]; at = tree->parent[at])
+            contents[at] |= own;
     }
-    return holds_loop;
+    return contents;
 }
 
-/* Without a loop, the optimizer flattens most sides into selects. */
+/* Without a loop, the optimizer flattens most sides into selects. With a barrier, the branch cannot
+ * really diverge. */
 static bool has_bad_sides(Fork *f)
 {
     BlockList sides = f->cfg->items[f->block].successors;
-    bool has_loop = false;
     FOR_EACH (uint32_t, side, sides) {
         if (!is_long(f, *side))
             return false;
     }
-    if (!f->holds_loop)
-        f->holds_loop = find_loop_holders(f->m, f->cfg);
+    if (!f->contents)
+        f->contents = find_contents(f->m, f->cfg);
+    uint8_t contents = 0;
     FOR_EACH (uint32_t, side, sides) {
         if (dominates(dominator_tree(f->m, f->cfg, FORWARDS), *side, f->block))
             return false;
-        has_loop |= f->holds_loop[*side];
+        contents |= f->contents[*side];
     }
-    return has_loop;
+    return contents == HAS_LOOP;
 }
 
 static void update_phi(Fork *f, const Inst *phi, Id label)
@@ -139,7 +142,7 @@ static void rewrite_function(Fork *f, const Function *function)
     Module *m = f->m;
     f->function = function;
     f->cfg = cfg_of(m, function);
-    f->holds_loop = NULL;
+    f->contents = NULL;
     for (f->block = 0; f->block < f->cfg->count; f->block++) {
         const Block *block = &f->cfg->items[f->block];
         if (block->successors.count < 2 || is_latch(f->cfg, f->block))

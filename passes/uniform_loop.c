@@ -9,7 +9,8 @@
 #include "transform/hide.h"
 #include "transform/report.h"
 
-/* Gives each block from the branch up to its join that join, plus 1. */
+/* Marks the blocks between a branch and its join. The mark is the join, plus 1, so that an outer
+ * branch can step over them. */
 static void mark_until_join(Module *m, Cfg *cfg, uint32_t branch, uint32_t *joins, Numbers *work)
 {
     uint32_t join = join_of(m, cfg, branch);
@@ -31,18 +32,26 @@ static void mark_until_join(Module *m, Cfg *cfg, uint32_t branch, uint32_t *join
     }
 }
 
-/* Marks the blocks that the sides of a branch leave behind by different edges. */
+static uint32_t skip_empty_blocks(const Module *m, const Cfg *cfg, uint32_t block)
+{
+    enum { MAX_STEPS = 8 };
+    for (int step = 0; step < MAX_STEPS && block < cfg->count; step++) {
+        if (!cfg->items[block].successors.count || !is_empty_block(m, &cfg->items[block]))
+            break;
+        block = cfg->items[block].successors.items[0];
+    }
+    return block;
+}
+
+/* Marks the blocks that dominate the branch but not its join. A barrier there would have a region
+ * that work-items leave by different edges. */
 static void mark_open_ended(Module *m, Cfg *cfg, uint32_t branch, bool *is_open_ended)
 {
-    enum { MAX_EMPTY_BLOCKS = 8 };
-    uint32_t join = join_of(m, cfg, branch);
-    for (int i = 0; i < MAX_EMPTY_BLOCKS && join < cfg->count &&
-                    cfg->items[join].successors.count && is_empty_block(m, &cfg->items[join]);
-         i++)
-        join = cfg->items[join].successors.items[0];
+    uint32_t join = skip_empty_blocks(m, cfg, join_of(m, cfg, branch));
+    if (join == cfg->count)
+        return;
     const DominatorTree *tree = dominator_tree(m, cfg, FORWARDS);
-    for (uint32_t at = branch;
-         join < cfg->count && !is_open_ended[at] && !dominates(tree, at, join);
+    for (uint32_t at = branch; !is_open_ended[at] && !dominates(tree, at, join);
          at = tree->parent[at])
         is_open_ended[at] = true;
 }

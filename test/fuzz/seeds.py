@@ -4,7 +4,7 @@ import hashlib
 import sys
 from pathlib import Path
 
-from differential.kernels import make_kernel
+from differential.kernels import CONTROL_FLOW_SEEDS, make_kernel
 from lab.cases import CASES
 from lab.producers import PRODUCERS, has_producer
 
@@ -17,7 +17,8 @@ def main() -> None:
     folder = Path(sys.argv[1])
     for case in CASES:
         save(folder, case.module())
-    for seed in range(64 if all(map(has_producer, PRODUCERS)) else 0):
+    seeds = [*range(64), *range(CONTROL_FLOW_SEEDS, CONTROL_FLOW_SEEDS + 256)]
+    for seed in seeds if all(map(has_producer, PRODUCERS)) else []:
         kernel = make_kernel(seed)
         if kernel:
             save(folder, kernel.module)

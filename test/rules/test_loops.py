@@ -1,4 +1,4 @@
-from .shapes import Shapes
+from .shapes import BARRIER, Shapes
 
 DIVERGENT = "%t = OpULessThan %bool %id %ulong_9"
 SELECT = "%next = OpSelect %uint %t %uint_2 %kept"
@@ -178,3 +178,4 @@ class DivergentJoin(Shapes):
     def test_a_short_side_or_a_shared_test_stays(self):
         self.assert_untouched(either("%c", self.loops[0], "OpStore %own %y"))
         self.assert_untouched(SHARED + either("%s", *self.loops))
+        self.assert_untouched(either("%c", self.loops[0] + BARRIER, self.loops[1]))
