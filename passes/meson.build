@@ -23,6 +23,7 @@ pass_sources = files(
   'overflow_tests.c',
   'phi_edges.c',
   'pointer_compare.c',
+  'repeated_built_in.c',
   'stale_id.c',
   'typed_chains.c',
   'uniform_loop.c',

@@ -6,6 +6,7 @@
 
 void strip_non_semantic(Module *m);
 void lower_version(Module *m);
+void merge_repeated_built_ins(Module *m);
 void wrap_byval_arguments(Module *m);
 void lower_copy_memory(Module *m);
 void lower_copy_logical(Module *m);

@@ -15,6 +15,7 @@ from lab import tools
 FAULTS = [
     ("non_semantic", "!has_debug && !strcmp", "!strcmp"),
     ("version", "!is_constant(m, inst->arg[2])", "false"),
+    ("repeated_built_in", "list_in_interfaces(m, first);", ""),
     ("byval_struct", "MOVE_ALL", "MOVE_NAMES"),
     ("copy_memory", "sized[3] = size;", "sized[3] = binary_with(m, SpvOpISub, size, 1);"),
     ("copy_logical", "scalarize_bodies(m, &functions);", ""),

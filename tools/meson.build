@@ -36,6 +36,7 @@ if has_probe
   foreach name : [
     'non-semantic/non-semantic',
     'version/version-1-6',
+    'repeated-built-in/two-global-ids',
     'byval-struct/array',
     'copy-memory/copy-memory',
     'copy-logical/changes-packing',

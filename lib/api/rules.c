@@ -13,6 +13,9 @@ const Rule rule_table[] = {
     {"version", lower_version, "lower a 1.5 or 1.6 header to 1.4",
      "Older drivers refuse a module for its version word alone. The header becomes 1.4 if the "
      "module uses nothing newer. Otherwise the report names what does."},
+    {"repeated-built-in", merge_repeated_built_ins, "use one variable for each built-in",
+     "After spirv-link a module can have several variables for one built-in. Drivers recognise "
+     "only the first, and fail to link. All uses go to that one."},
     {"byval-struct", wrap_byval_arguments, "wrap a by-value kernel argument in a struct",
      "Intel's drivers pass a ByVal kernel argument only if it is a struct. Any other type is put "
      "in "

@@ -85,29 +85,33 @@ static void apply_bequests(Module *m)
 void list_in_interfaces(Module *m, Id variable)
 {
     Edits *e = edits(m);
-    if (e->version >= VERSION_1_4 || def(m, variable)->arg[0] == SpvStorageClassInput)
+    bool is_needed = e->version >= VERSION_1_4 || def(m, variable)->arg[0] == SpvStorageClassInput;
+    if (is_needed && !hash_get(&e->is_listed, variable)) {
+        hash_set(&m->edit_arena, &e->is_listed, variable, true);
         PUSH(&m->edit_arena, e->interface, variable);
+    }
 }
 
-static void extend_interfaces(Module *m, const Numbers *variables)
+static void rewrite_interfaces(Module *m, const Edits *e)
 {
     IdMap listed_by = id_map(m, &m->scratch);
-    Numbers missing = {0};
+    Numbers listed = {0};
     FOR_EACH_OP (entry, m, SpvOpEntryPoint) {
-        uint32_t first = 4 + (uint32_t)strlen(string_at(m, entry, 3)) / sizeof(Id);
+        uint32_t first = 4 + (uint32_t)(strlen(string_at(m, entry, 3)) / sizeof(Id));
+        listed.count = 0;
         for (uint32_t i = first; i < word_count(entry); i++) {
-            if (is_defined(m, word(entry, i)))
-                id_set(&listed_by, word(entry, i), offset_of(m, entry));
+            Id variable = word(entry, i);
+            if (is_defined(m, variable) && !id_get(&e->is_replaced, variable)) {
+                id_set(&listed_by, variable, offset_of(m, entry));
+                PUSH(&m->scratch, listed, variable);
+            }
         }
-        missing.count = 0;
-        FOR_EACH (Id, variable, *variables) {
+        FOR_EACH (Id, variable, e->interface) {
             if (id_get(&listed_by, *variable) != offset_of(m, entry))
-                PUSH(&m->scratch, missing, *variable);
+                PUSH(&m->scratch, listed, *variable);
         }
-        uint32_t *added =
-            edit_inst(m, entry, word_count(entry) + missing.count) + word_count(entry);
-        for (uint32_t i = 0; i < missing.count; i++)
-            added[i] = missing.items[i];
+        memcpy(edit_inst(m, entry, first + listed.count) + first, listed.items,
+               listed.count * sizeof(Id));
     }
 }
 
@@ -117,5 +121,5 @@ void edit_annotations(Module *m)
     if (!is_empty_map(&e->bequests))
         apply_bequests(m);
     if (e->interface.count)
-        extend_interfaces(m, &e->interface);
+        rewrite_interfaces(m, e);
 }

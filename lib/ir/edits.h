@@ -39,6 +39,7 @@ typedef struct Edits {
     IdMap is_replaced, substitutes;
     IdMap bequests; /* the heir, then 3 bits of Bequest */
     Numbers interface;
+    HashMap is_listed;     /* in that */
     HashMap copies;        /* by offset: the splice, from 1, that edit_operands() made */
     HashMap prologue_ends; /* by function id */
     HashMap merges;        /* by the offset of the branch that each belongs to */
@@ -77,7 +78,7 @@ void replace_inst(Module *m, const Inst *inst, Id value);
 
 void bequeath(Module *m, Id id, Bequest bequest, Id heir);
 
-/* Makes every entry point name a global variable, if it has to. At most once for each. */
+/* Makes every entry point name a global variable, if it has to. */
 void list_in_interfaces(Module *m, Id variable);
 
 /* Writes and indexes the edited module, if there are edits. Every pointer into the old one dies. */
