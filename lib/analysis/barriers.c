@@ -151,7 +151,9 @@ static void visit_successors(BarrierGraph *g, Numbers *found, uint32_t block, ui
                              uint32_t join)
 {
     FOR_EACH (uint32_t, next, g->cfg->items[block].successors) {
-        if (*next != join && !always_leads_back(g, *next, barrier))
+        bool ends_turn =
+            dominates(g->dominators, barrier, block) && always_leads_back(g, *next, barrier);
+        if (*next != join && !ends_turn)
             visit(g, found, *next);
     }
 }

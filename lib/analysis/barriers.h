@@ -30,7 +30,7 @@ bool is_group_barrier(BarrierGraph *g, uint32_t block);
  * passed over, as the driver will remove them. */
 uint32_t find_join(BarrierGraph *g, uint32_t barrier);
 
-/* The blocks from a barrier to its join, in breadth-first order. */
+/* The blocks from a barrier to its join, without going round a loop that always passes it. */
 Numbers find_blocks(BarrierGraph *g, uint32_t barrier, uint32_t join);
 
 /* Whether work-items may leave the barrier's region by different edges, where PoCL goes wrong. */

@@ -3,6 +3,8 @@
 python3 -m differential run FIRST LAST RESULTS    adds a line of JSON for each seed
 python3 -m differential table RESULTS             before and after, and the failures by kind
 python3 -m differential reduce SEED DRIVER        prints a small kernel that still fails
+
+Seeds from 100000 on give kernels that are nearly all control flow.
 """
 
 import argparse

@@ -163,6 +163,19 @@ class BarrierTail(Shapes):
         self.assertEqual(self.rewrite(self.region(barrier=loop)).count("OpControlBarrier"), 2)
         self.assert_untouched(self.region(barrier=loop, test="%uniform"))
 
+    def test_no_latch_is_copied(self):
+        loop = f"""OpBranch %turn
+            %turn = OpLabel
+            %n = OpPhi %uint %x %synced %y %latch
+            OpBranchConditional %uniform %wait %latch
+            %latch = OpLabel
+            OpBranch %turn
+            %wait = OpLabel
+            {BARRIER}
+            OpBranchConditional %uniform %latch %after
+            %after = OpLabel"""
+        self.assert_untouched(self.region(barrier=loop))
+
 
 class StaleId(Shapes):
     rule = "stale-id"
