@@ -1,11 +1,16 @@
 #include "transform/built_ins.h"
 #include "analysis/symbols.h"
 
+static bool is_size_type(const Module *m, Id type)
+{
+    return int_width(m, type) == m->pointer_width && !word(def(m, lane_type(m, type)), 3);
+}
+
 bool can_read_built_in(Module *m, SpvBuiltIn built_in)
 {
     Id variable = find_built_in(m, built_in), sizes = pointee(m, type_of(m, variable));
     return !variable || (pointer_storage(m, variable) == SpvStorageClassInput &&
-                         lane_count(m, sizes) == 3 && int_width(m, sizes) == m->pointer_width);
+                         lane_count(m, sizes) == 3 && is_size_type(m, sizes));
 }
 
 Id size_built_in(Module *m, SpvBuiltIn built_in)
