@@ -10,13 +10,11 @@
 #include "transform/hide.h"
 #include "transform/report.h"
 
-enum { HAS_LOOP = 1, HAS_WAIT = 2 };
-
 typedef struct Fork {
     Module *m;
     const Function *function;
     Cfg *cfg;
-    const uint8_t *contents; /* by block, made on demand */
+    const bool *leads_to_wait; /* by block, made on demand */
     uint32_t block, join;
 
     HashMap detours;   /* by the labels of a branch and its side */
@@ -31,44 +29,62 @@ static bool is_join(const Fork *f, uint32_t block)
     return !f->cfg->items[block].successors.count && is_empty_block(f->m, &f->cfg->items[block]);
 }
 
-/* Whether a side still needs several blocks to reach the join once its straight runs are merged. */
-static bool is_long(const Fork *f, uint32_t block)
+/* The last block of a straight run, which the optimizer will merge into one. */
+static uint32_t end_of_run(const Cfg *cfg, uint32_t block)
 {
     enum { MAX_STEPS = 8 };
     for (int step = 0; step < MAX_STEPS; step++) {
-        if (is_join(f, block))
-            return false;
-        BlockList successors = f->cfg->items[block].successors;
-        if (is_loop_header(f->cfg, block) || ends_in_cut(f->cfg, block) || successors.count > 2)
-            return true;
-        FOR_EACH (uint32_t, next, successors) {
-            if (is_join(f, *next))
-                return false;
-        }
-        if (successors.count != 1)
-            return successors.count;
-        block = successors.items[0];
+        BlockList next = cfg->items[block].successors;
+        if (next.count != 1 || ends_in_cut(cfg, block) ||
+            cfg->items[next.items[0]].predecessors.count != 1)
+            break;
+        block = next.items[0];
     }
-    return true;
+    return block;
 }
 
-/* For each block, what the blocks that it dominates hold. */
-static const uint8_t *find_contents(Module *m, Cfg *cfg)
+/* The block that a side's straight run leads to, or the side itself if it branches first. */
+static uint32_t after_run(const Cfg *cfg, uint32_t side)
+{
+    BlockList next = cfg->items[end_of_run(cfg, side)].successors;
+    return next.count == 1 ? next.items[0] : side;
+}
+
+/* Most branches are a plain `if` or `if else`, and need no search for their join. */
+static bool is_plain(const Cfg *cfg, BlockList sides)
+{
+    uint32_t left = sides.items[0], right = sides.items[1];
+    uint32_t after_left = after_run(cfg, left), after_right = after_run(cfg, right);
+    return sides.count == 2 &&
+           (after_left == right || after_right == left || after_left == after_right);
+}
+
+/* Whether a side needs several blocks to reach the join. */
+static bool is_long(const Fork *f, uint32_t side)
+{
+    if (is_join(f, side))
+        return false;
+    if (is_loop_header(f->cfg, side))
+        return true;
+    uint32_t end = end_of_run(f->cfg, side);
+    BlockList next = f->cfg->items[end].successors;
+    return next.count && !is_join(f, next.items[0]) && !is_join(f, next.items[next.count - 1]);
+}
+
+/* Marks the blocks that dominate a barrier. */
+static const bool *find_leads_to_wait(Module *m, Cfg *cfg)
 {
     const DominatorTree *tree = dominator_tree(m, cfg, FORWARDS);
-    uint8_t *contents = NEW(&m->scratch, uint8_t, cfg->count);
+    bool *marks = NEW(&m->scratch, bool, cfg->count);
     for (uint32_t block = 0; block < cfg->count; block++) {
-        uint8_t own = ends_in_wait(m, cfg, block)                             ? HAS_WAIT
-                      : is_loop_header(cfg, block) || ends_in_cut(cfg, block) ? HAS_LOOP
-                                                                              : 0;
-        for (uint32_t at = block; at < cfg->count && own & ~contents[at]; at = tree->parent[at])
-            contents[at] |= own;
+        bool waits = ends_in_wait(m, cfg, block);
+        for (uint32_t at = block; waits && at < cfg->count && !marks[at]; at = tree->parent[at])
+            marks[at] = true;
     }
-    return contents;
+    return marks;
 }
 
-/* Without a loop, the optimizer flattens most sides into selects. With a barrier, the branch cannot
- * really diverge. */
+/* With a barrier on one side, the branch cannot really diverge. */
 static bool has_bad_sides(Fork *f)
 {
     BlockList sides = f->cfg->items[f->block].successors;
@@ -76,15 +92,14 @@ static bool has_bad_sides(Fork *f)
         if (!is_long(f, *side))
             return false;
     }
-    if (!f->contents)
-        f->contents = find_contents(f->m, f->cfg);
-    uint8_t contents = 0;
+    if (!f->leads_to_wait)
+        f->leads_to_wait = find_leads_to_wait(f->m, f->cfg);
     FOR_EACH (uint32_t, side, sides) {
-        if (dominates(dominator_tree(f->m, f->cfg, FORWARDS), *side, f->block))
+        if (f->leads_to_wait[*side] ||
+            dominates(dominator_tree(f->m, f->cfg, FORWARDS), *side, f->block))
             return false;
-        contents |= f->contents[*side];
     }
-    return contents == HAS_LOOP;
+    return true;
 }
 
 static void update_phi(Fork *f, const Inst *phi, Id label)
@@ -142,10 +157,11 @@ static void rewrite_function(Fork *f, const Function *function)
     Module *m = f->m;
     f->function = function;
     f->cfg = cfg_of(m, function);
-    f->contents = NULL;
+    f->leads_to_wait = NULL;
     for (f->block = 0; f->block < f->cfg->count; f->block++) {
         const Block *block = &f->cfg->items[f->block];
-        if (block->successors.count < 2 || is_latch(f->cfg, f->block))
+        if (block->successors.count < 2 || is_latch(f->cfg, f->block) ||
+            is_plain(f->cfg, block->successors))
             continue;
         f->join = join_of(m, f->cfg, f->block);
         if (has_bad_sides(f) && variation_of(m, word(block->terminator, 1)) & DIVERGENT)
@@ -156,8 +172,16 @@ static void rewrite_function(Fork *f, const Function *function)
 void shorten_divergent_joins(Module *m)
 {
     Fork f = {m, .shortcuts.heads = id_map(m, &m->scratch), .is_detoured = id_map(m, &m->scratch)};
+    /* A long side has a branch of its own, or calls a loop. */
+    uint32_t *branches = NEW(&m->scratch, uint32_t, m->functions.count);
+    for (uint32_t opcode = SpvOpBranchConditional; opcode <= SpvOpSwitch; opcode++) {
+        FOR_EACH_OP (branch, m, opcode)
+            branches[function_index(m, function_of(m, branch))]++;
+    }
     FOR_EACH_FUNCTION (function, m) {
-        if (id_get(divided_functions(m), function->begin->id) && may_run(m, function))
+        bool has_enough = branches[function_index(m, function)] > 2 ||
+                          id_get(divided_functions(m), function->begin->id);
+        if (has_enough && may_run(m, function))
             rewrite_function(&f, function);
     }
     if (!f.detours.count)

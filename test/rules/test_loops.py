@@ -161,6 +161,17 @@ class DivergentJoin(Shapes):
             OpPhi %uint %uint_1 _ %uint_5 _ _ $detour""",
         )
 
+    def test_nested_branches(self):
+        def nested(name):
+            return f"""OpBranchConditional %s %{name} %{name}_end
+                %{name} = OpLabel
+                OpStore %own %y
+                OpBranch %{name}_end
+                %{name}_end = OpLabel"""
+
+        self.assert_shape(self.rewrite(SHARED + either("%c", nested("a"), nested("b"))), self.never)
+        self.assert_untouched(SHARED + either("%c", nested("a"), ""))
+
     def test_sides_that_return(self):
         body = either("%c", *self.loops).replace("OpBranch %join", "OpStore %own %y\nOpReturn")
         self.assert_shape(
