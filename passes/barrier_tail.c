@@ -7,6 +7,7 @@
 #include "analysis/barriers.h"
 #include "analysis/calls.h"
 #include "passes.h"
+#include "transform/dead_loop.h"
 #include "transform/funnel.h"
 #include "transform/lower.h"
 
@@ -16,6 +17,7 @@ typedef struct Round {
     BarrierGraph graph;
     bool *is_edited;   /* by block of the current function */
     Numbers copied_in; /* the indices of functions that got copies of blocks */
+    IdMap tangled;     /* functions where PoCL adds a barrier with such a tail itself */
     bool is_last, has_left_any;
 } Round;
 
@@ -59,6 +61,15 @@ static void funnel_tail(Round *round, uint32_t barrier, uint32_t join)
         round->is_edited[*block] = true;
 }
 
+static void note_tangle(Round *round, uint32_t barrier)
+{
+    Id function = round->graph.function->begin->id;
+    id_set(&round->tangled, function, true);
+    if (has_unseen_callers(round->graph.m, function))
+        leave(round, barrier,
+              "divergent paths meet at it, and a kernel of another module may call it");
+}
+
 static void rewrite_function(Round *round)
 {
     BarrierGraph *g = &round->graph;
@@ -73,6 +84,8 @@ static void rewrite_function(Round *round)
         }
         if (has_divergent_tail(g, barrier, join))
             funnel_tail(round, barrier, join);
+        if (has_divergent_approach(g, barrier))
+            note_tangle(round, barrier);
     }
 }
 
@@ -83,12 +96,14 @@ void funnel_barrier_tails(Module *m)
     bool is_settled = false;
     for (int number = 1; has_op(m, SpvOpControlBarrier); number++) {
         arena_clear(&m->scratch);
-        Round round = {barrier_graph_create(m), .is_last = is_settled || number == MAX_ROUNDS};
+        Round round = {barrier_graph_create(m), .tangled = id_map(m, &m->scratch),
+                       .is_last = is_settled || number == MAX_ROUNDS};
         FOR_EACH_FUNCTION (function, m) {
             if (id_get(waiting_functions(m), function->begin->id) && may_run(m, function) &&
                 survey_barriers(&round.graph, function))
                 rewrite_function(&round);
         }
+        add_dead_loops(m, &round.tangled);
         is_settled = !commit(m);
         for (uint32_t i = 0; i < round.copied_in.count; i++) {
             if (!i || round.copied_in.items[i] != round.copied_in.items[i - 1])

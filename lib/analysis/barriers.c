@@ -234,3 +234,36 @@ bool has_divergent_tail(BarrierGraph *g, uint32_t barrier, uint32_t join)
     return leaves_divergently(g, barrier, join) &&
            (is_bypassed_to_barrier(g, barrier, join) || has_busy_bypass(g, barrier, join));
 }
+
+/* The highest dominator of a barrier from which every path leads to it, and past no other. */
+static uint32_t find_approach(BarrierGraph *g, uint32_t barrier)
+{
+    uint32_t top = barrier;
+    while (top && --g->steps_left > 0) {
+        uint32_t above = g->dominators->parent[top];
+        if (!dominates(g->post_dominators, barrier, above) || ends_in_wait(g->m, g->cfg, above))
+            break;
+        top = above;
+    }
+    return top;
+}
+
+bool has_divergent_approach(BarrierGraph *g, uint32_t barrier)
+{
+    uint32_t top = find_approach(g, barrier);
+    Numbers found = {0};
+    g->search++;
+    visit(g, &found, top);
+    for (uint32_t i = 0; i < found.count && g->steps_left > 0; i++) {
+        const Block *block = &g->cfg->items[found.items[i]];
+        if (i && block->successors.count > 1 &&
+            variation_of(g->m, word(block->terminator, 1)) & DIVERGENT)
+            return true;
+        FOR_EACH (uint32_t, from, block->predecessors) {
+            if (dominates(g->post_dominators, top, *from) &&
+                !dominates(g->dominators, top, *from) && !ends_in_wait(g->m, g->cfg, *from))
+                visit(g, &found, *from);
+        }
+    }
+    return false;
+}

@@ -36,4 +36,8 @@ Numbers find_blocks(BarrierGraph *g, uint32_t barrier, uint32_t join);
 /* Whether work-items may leave the barrier's region by different edges, where PoCL goes wrong. */
 bool has_divergent_tail(BarrierGraph *g, uint32_t barrier, uint32_t join);
 
+/* Whether the barrier is certain from several places on, and work-items may part ways after one of
+ * them. PoCL adds a barrier there, which then has a divergent tail. */
+bool has_divergent_approach(BarrierGraph *g, uint32_t barrier);
+
 #endif

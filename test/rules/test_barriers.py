@@ -163,6 +163,33 @@ class BarrierTail(Shapes):
         self.assertEqual(self.rewrite(self.region(barrier=loop)).count("OpControlBarrier"), 2)
         self.assert_untouched(self.region(barrier=loop, test="%uniform"))
 
+    def test_divergent_paths_that_meet_at_a_conditional_barrier(self):
+        body = f"""%uniform = OpIEqual %bool %y %uint_0
+            OpBranchConditional %uniform %early %apart
+            %early = OpLabel
+            OpBranchConditional %uniform %done %synced
+            %apart = OpLabel
+            OpBranchConditional %c %more %synced
+            %more = OpLabel
+            OpStore %own %y
+            OpBranch %synced
+            %synced = OpLabel
+            {BARRIER}
+            OpBranch %done
+            %done = OpLabel
+            %r = OpPhi %uint %uint_5 %early %uint_6 %synced
+            OpStore %own %r"""
+        self.assert_shape(
+            self.rewrite(body),
+            f"""OpBranch $header
+            OpBranchConditional _ _ $rest
+            {BARRIER}
+            OpBranchConditional _ $header $rest
+            $rest = OpLabel
+            {BARRIER}""",
+        )
+        self.assert_untouched(body.replace("%c %more", "%uniform %more"))
+
     def test_no_latch_is_copied(self):
         loop = f"""OpBranch %turn
             %turn = OpLabel

@@ -1,0 +1,42 @@
+#include "transform/dead_loop.h"
+#include "analysis/calls.h"
+#include "transform/funnel.h"
+#include "transform/hide.h"
+#include "transform/report.h"
+
+static bool has_dead_loop(Module *m, const Function *kernel)
+{
+    const Cfg *cfg = cfg_of(m, kernel);
+    if (cfg->count < 3 || !is_loop_header(cfg, 1) || !ends_in_wait(m, cfg, 2))
+        return false;
+    const Inst *first = next_inst(cfg->items[1].label);
+    return op(first) == SpvOpLoad && is_hidden(m, first->id);
+}
+
+/* The old first block keeps its label, which phis name, and gives up its variables. */
+static void add_dead_loop(Module *m, const Function *kernel)
+{
+    Id rest = word(kernel->entry, 1), header = new_id(m), body = new_id(m), entry = new_id(m);
+    edit_operands(m, kernel->entry)[1] = entry;
+    cursor_at_prologue(m, kernel);
+    EMIT_STATEMENT(m, SpvOpBranch, header);
+    EMIT_STATEMENT(m, SpvOpLabel, header);
+    EMIT_STATEMENT(m, SpvOpBranchConditional, hidden_false_anew(m), body, rest);
+    EMIT_STATEMENT(m, SpvOpLabel, body);
+    emit_group_barrier(m);
+    EMIT_STATEMENT(m, SpvOpBranchConditional, hidden_false_anew(m), header, rest);
+    EMIT_STATEMENT(m, SpvOpLabel, rest);
+    report_rewrite(m, kernel->begin);
+}
+
+void add_dead_loops(Module *m, IdMap *marked)
+{
+    if (is_empty_map(marked))
+        return;
+    mark_callers(m, marked);
+    FOR_EACH_FUNCTION (function, m) {
+        Id id = function->begin->id;
+        if (id_get(marked, id) && is_kernel(m, id) && !has_dead_loop(m, function))
+            add_dead_loop(m, function);
+    }
+}
