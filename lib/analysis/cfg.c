@@ -37,6 +37,7 @@ static void list_blocks(Module *m, const Function *function, Cfg *cfg)
         PUSH(&m->scratch, blocks, (Block){label, first, .terminator = linked_inst(m, last)});
     }
     size_t size = blocks.count * sizeof(Block);
+    /* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): there is an entry block */
     cfg->items = memcpy(arena_alloc(&m->version_arena, size), blocks.items, size);
     cfg->count = blocks.count;
     arena_rewind(&m->scratch, before);

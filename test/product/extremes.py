@@ -120,6 +120,30 @@ def explosive():
     )
 
 
+def nested_loops(count):
+    """Divergent and shared loops in turn, each inside the last."""
+    heads = lines(count, lambda i, _: f"OpBranch %head{i}\n%head{i} = OpLabel")
+
+    def latch(i, _):
+        return f"OpBranchConditional {'%c' if i % 2 else '%s'} %head{count - 1 - i} %end{i}\n%end{i} = OpLabel"
+
+    return spliced("%s = OpIEqual %bool %y %uint_1\n" + heads + lines(count, latch))
+
+
+def forks(count):
+    """Divergent branches, each inside a side of the last, whose other sides loop to one phi."""
+
+    def fork(i, j):
+        return f"""OpBranchConditional %c %spin{i} %b{j}
+            %spin{i} = OpLabel
+            OpBranchConditional %c %spin{i} %join
+            %b{j} = OpLabel"""
+
+    entries = " ".join(f"%x %spin{i}" for i in range(count))
+    join = f"OpBranch %join\n%join = OpLabel\n%v = OpPhi %uint {entries} %y %b{count}\n"
+    return spliced(lines(count, fork) + join)
+
+
 HANDLED = {
     "deep type": lambda count: nested(count, 1),
     "doubling structs": lambda count: nested(count, 2),
@@ -128,4 +152,6 @@ HANDLED = {
     "recursion": lambda count: calls(count, 0),
     "blocks": blocks,
     "long chains": long_chains,
+    "nested loops": nested_loops,
+    "forks": lambda count: forks(count // 10),
 }
