@@ -50,10 +50,8 @@ static const uint8_t *find_blocks_in_loops(Module *m, const Cfg *cfg)
     uint8_t *after_header = NEW(&m->scratch, uint8_t, cfg->count);
     uint8_t *before_latch = NEW(&m->scratch, uint8_t, cfg->count);
     for (uint32_t block = 0; block < cfg->count; block++) {
-        FOR_EACH (uint32_t, next, cfg->items[block].successors) {
-            if (*next <= block)
-                after_header[*next] = before_latch[block] = true;
-        }
+        after_header[block] = is_loop_header(cfg, block);
+        before_latch[block] = is_latch(cfg, block);
     }
     spread_marks(m, cfg, after_header, NULL, FORWARDS);
     spread_marks(m, cfg, before_latch, NULL, BACKWARDS);

@@ -11,7 +11,6 @@ typedef struct Vertex {
 } Vertex;
 
 typedef struct Search {
-    Module *m;
     const Cfg *cfg;
     Direction direction;
     Vertex *vertices;
@@ -99,7 +98,7 @@ static void find_dominators(Search *s)
 static DominatorTree build_tree(Module *m, const Cfg *cfg, Direction direction)
 {
     uint32_t root = cfg->count;
-    Search s = {.m = m, .cfg = cfg, .direction = direction};
+    Search s = {.cfg = cfg, .direction = direction};
     s.vertices = arena_alloc(&m->scratch, (root + 2) * sizeof(Vertex));
     s.vertices[0] = (Vertex){0};
     s.numbers = NEW(&m->scratch, uint32_t, root + 1);
