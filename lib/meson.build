@@ -68,6 +68,7 @@ core_sources = pass_sources + files(
   'ir/module.c',
   'ir/operands.c',
   'ir/reader.c',
+  'ir/substitutes.c',
   'ir/types.c',
   'ir/writer.c',
   'transform/built_ins.c',

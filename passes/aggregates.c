@@ -24,9 +24,9 @@ static const char *why_fixed(Module *m, const Function *function)
     Id id = function->begin->id;
     if (!function->entry || linkage_of(m, id) == LINK_OTHER)
         return "it is defined in another module";
-    if (is_kernel(m, id))
+    if (is_kernel(m, function))
         return "it is a kernel";
-    if (is_address_taken(m, id))
+    if (has_role(m, function, ADDRESS_TAKEN))
         return "its address is taken";
     if (!strncmp(name_of(m, id), "spirv.", 6))
         return "drivers replace it by name";

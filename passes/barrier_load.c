@@ -113,16 +113,15 @@ static void note_crossings(Pinning *p, uint32_t block, const Inst *nearby)
 }
 
 /* The call from an entry point to its twin does nothing else. */
-static bool has_callers(Module *m, Id function)
+static bool has_callers(Module *m, const Function *function)
 {
-    return !is_kernel(m, function) &&
-           (id_get(&callers(m)->heads, function) || has_unseen_callers(m, function));
+    return !is_kernel(m, function) && has_role(m, function, CALLED | UNSEEN_CALLERS);
 }
 
 static void find_crossings(Pinning *p, const Function *function)
 {
     Id id = function->begin->id;
-    bool shares_memory = id_get(waiting_functions(p->m), id) && has_callers(p->m, id);
+    bool shares_memory = id_get(waiting_functions(p->m), id) && has_callers(p->m, function);
     Regions r = p->regions = find_regions(p->m, function, shares_memory ? ANY_MEMORY : 0);
     p->function = function;
 

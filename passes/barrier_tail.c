@@ -63,9 +63,9 @@ static void funnel_tail(Round *round, uint32_t barrier, uint32_t join)
 
 static void note_tangle(Round *round, uint32_t barrier)
 {
-    Id function = round->graph.function->begin->id;
-    id_set(&round->tangled, function, true);
-    if (has_unseen_callers(round->graph.m, function))
+    const Function *function = round->graph.function;
+    id_set(&round->tangled, function->begin->id, true);
+    if (has_role(round->graph.m, function, UNSEEN_CALLERS))
         leave(round, barrier,
               "divergent paths meet at it, and a kernel of another module may call it");
 }

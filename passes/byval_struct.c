@@ -77,7 +77,7 @@ void wrap_byval_arguments(Module *m)
     const Function *done = NULL;
     FOR_EACH_OP (parameter, m, SpvOpFunctionParameter) {
         const Function *function = needs_wrapping(&w, parameter) ? function_of(m, parameter) : done;
-        if (function != done && is_kernel(m, function->begin->id))
+        if (function != done && is_kernel(m, function))
             wrap_kernel(&w, function);
         done = function;
     }

@@ -35,7 +35,7 @@ static uint32_t end_of_run(const Cfg *cfg, uint32_t block)
     enum { MAX_STEPS = 8 };
     for (int step = 0; step < MAX_STEPS; step++) {
         BlockList next = cfg->items[block].successors;
-        if (next.count != 1 || ends_in_cut(cfg, block) ||
+        if (next.count != 1 || cfg->items[block].ends_in_cut ||
             cfg->items[next.items[0]].predecessors.count != 1)
             break;
         block = next.items[0];
@@ -77,7 +77,7 @@ static const bool *find_leads_to_wait(Module *m, Cfg *cfg)
     const DominatorTree *tree = dominator_tree(m, cfg, FORWARDS);
     bool *marks = NEW(&m->scratch, bool, cfg->count);
     for (uint32_t block = 0; block < cfg->count; block++) {
-        bool waits = ends_in_wait(m, cfg, block);
+        bool waits = cfg->items[block].ends_in_wait;
         for (uint32_t at = block; waits && at < cfg->count && !marks[at]; at = tree->parent[at])
             marks[at] = true;
     }

@@ -65,24 +65,26 @@ static bool never_wraps(Module *m, Guards *guards, const Inst *sum)
 static Facts sum_facts(Flow *flow, const Inst *inst)
 {
     Module *m = flow->m;
-    Facts facts = (flow_arg(flow, 0) | flow_arg(flow, 1)) & (ID_FACTS | SHIFTED);
+    Facts facts = (flow_arg(flow, inst, 0) | flow_arg(flow, inst, 1)) & (ID_FACTS | SHIFTED);
     bool is_safe = !(facts & ID_FACTS) || is_harmless_offset(m, inst->arg[0]) ||
                    is_harmless_offset(m, inst->arg[1]) || completes_global_id(m, inst) ||
                    never_wraps(m, flow->context, inst);
     return is_safe ? facts : facts | SUMMED;
 }
 
-static Facts narrowed_by(Flow *flow, uint32_t side, Facts kind)
+static Facts narrowed_by(Flow *flow, const Inst *inst, uint32_t side, Facts kind)
 {
-    return flow_arg(flow, 1 - side) & kind && flow_arg(flow, side) & ID_FACTS ? NARROWED : 0;
+    return flow_arg(flow, inst, 1 - side) & kind && flow_arg(flow, inst, side) & ID_FACTS ? NARROWED
+                                                                                          : 0;
 }
 
 static Facts mask_facts(Flow *flow, const Inst *inst)
 {
     uint64_t mask;
     if (literal_bits(flow->m, inst->arg[1], &mask) && mask == UINT32_MAX)
-        return flow_arg(flow, 0) & ID_FACTS;
-    return narrowed_by(flow, 0, TRUNCATING_MASK) | narrowed_by(flow, 1, TRUNCATING_MASK);
+        return flow_arg(flow, inst, 0) & ID_FACTS;
+    return narrowed_by(flow, inst, 0, TRUNCATING_MASK) |
+           narrowed_by(flow, inst, 1, TRUNCATING_MASK);
 }
 
 /* Shifting up and back by 32 is how LLVM writes `(long)(int)id`. */
@@ -91,7 +93,7 @@ static Facts shift_facts(Flow *flow, const Inst *inst)
     uint64_t amount;
     bool keeps_32_bits = literal_bits(flow->m, inst->arg[1], &amount) &&
                          amount + 32 == int_width(flow->m, inst->type);
-    Facts facts = flow_arg(flow, 0);
+    Facts facts = flow_arg(flow, inst, 0);
     if (keeps_32_bits)
         return facts & ID_FACTS;
     if (op(inst) == SpvOpShiftLeftLogical)
@@ -99,9 +101,9 @@ static Facts shift_facts(Flow *flow, const Inst *inst)
     return facts & SHIFTED ? NARROWED : 0;
 }
 
-static Facts test_facts(Flow *flow, Facts bad)
+static Facts test_facts(Flow *flow, const Inst *inst, Facts bad)
 {
-    return (flow_arg(flow, 0) | flow_arg(flow, 1)) & bad ? BAD_TEST : 0;
+    return (flow_arg(flow, inst, 0) | flow_arg(flow, inst, 1)) & bad ? BAD_TEST : 0;
 }
 
 static bool holds_id(Module *m, Id variable)
@@ -112,7 +114,7 @@ static bool holds_id(Module *m, Id variable)
 
 static bool returns_id(Module *m, Id function)
 {
-    const char *name = function_of(m, def(m, function))->entry ? "" : name_of(m, function);
+    const char *name = function_named(m, function)->entry ? "" : name_of(m, function);
     return strstr(name, "get_global_id") || strstr(name, "get_local_id") ||
            strstr(name, "BuiltInGlobalInvocationId") || strstr(name, "BuiltInLocalInvocationId");
 }
@@ -129,17 +131,18 @@ static Facts transfer(Flow *flow, const Inst *inst)
         return returns_id(m, inst->id) ? ID : 0;
     case SpvOpUConvert:
     case SpvOpSConvert:
-        return flow_arg(flow, 0) |
-               (int_width(m, inst->type) < 32 && flow_arg(flow, 0) & ID_FACTS ? NARROWED : 0);
+        return flow_arg(flow, inst, 0) |
+               (int_width(m, inst->type) < 32 && flow_arg(flow, inst, 0) & ID_FACTS ? NARROWED : 0);
     case SpvOpIAdd:
     case SpvOpISub:
         return sum_facts(flow, inst);
     case SpvOpBitwiseAnd:
-        return mask_facts(flow, inst) | ((flow_arg(flow, 0) | flow_arg(flow, 1)) & BAD_TEST);
+        return mask_facts(flow, inst) |
+               ((flow_arg(flow, inst, 0) | flow_arg(flow, inst, 1)) & BAD_TEST);
     case SpvOpUMod:
     case SpvOpSRem:
     case SpvOpSMod:
-        return narrowed_by(flow, 0, TRUNCATING_MODULUS);
+        return narrowed_by(flow, inst, 0, TRUNCATING_MODULUS);
     case SpvOpShiftLeftLogical:
     case SpvOpShiftRightLogical:
     case SpvOpShiftRightArithmetic:
@@ -148,28 +151,28 @@ static Facts transfer(Flow *flow, const Inst *inst)
     case SpvOpSLessThanEqual:
     case SpvOpSGreaterThan:
     case SpvOpSGreaterThanEqual:
-        return test_facts(flow, NARROWED | SUMMED | BAD_TEST);
+        return test_facts(flow, inst, NARROWED | SUMMED | BAD_TEST);
     case SpvOpIEqual:
     case SpvOpINotEqual:
     case SpvOpULessThan:
     case SpvOpULessThanEqual:
     case SpvOpUGreaterThan:
     case SpvOpUGreaterThanEqual:
-        return test_facts(flow, NARROWED | BAD_TEST);
+        return test_facts(flow, inst, NARROWED | BAD_TEST);
     case SpvOpLogicalNotEqual:
     case SpvOpLogicalEqual:
         return is_literal(m, inst->arg[0]) || is_literal(m, inst->arg[1])
-                   ? test_facts(flow, BAD_TEST)
+                   ? test_facts(flow, inst, BAD_TEST)
                    : 0;
     case SpvOpLogicalAnd:
     case SpvOpLogicalOr:
     case SpvOpBitwiseOr:
-        return test_facts(flow, BAD_TEST);
+        return test_facts(flow, inst, BAD_TEST);
     case SpvOpLogicalNot:
-        return flow_arg(flow, 0) & BAD_TEST;
+        return flow_arg(flow, inst, 0) & BAD_TEST;
     case SpvOpSelect: /* a test stored as a number, or && */
         return is_literal(m, inst->arg[1]) || is_literal(m, inst->arg[2])
-                   ? flow_arg(flow, 0) & BAD_TEST
+                   ? flow_arg(flow, inst, 0) & BAD_TEST
                    : 0;
     default:
         return 0;

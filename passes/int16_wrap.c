@@ -15,11 +15,11 @@ enum {
     EXTENDED = 4   /* an UNWRAPPED value made wider */
 };
 
-static Facts conversion_facts(Flow *flow, uint32_t width)
+static Facts conversion_facts(Flow *flow, const Inst *inst, uint32_t width)
 {
     if (width < 16)
         return 0;
-    Facts from = flow_arg(flow, 0);
+    Facts from = flow_arg(flow, inst, 0);
     if (width == 16)
         return from ? UNWRAPPED : 0;
     return (from & UNWRAPPED ? EXTENDED : 0) | (from & ~(Facts)UNWRAPPED);
@@ -40,16 +40,16 @@ static Facts transfer(Flow *flow, const Inst *inst)
     case SpvOpBitwiseXor:
         if (width > 16 && is_hidden(m, inst->arg[1]))
             return 0;
-        return flow_arg(flow, 0) | flow_arg(flow, 1);
+        return flow_arg(flow, inst, 0) | flow_arg(flow, inst, 1);
     case SpvOpBitwiseOr:
     case SpvOpBitwiseAnd:
-        return flow_arg(flow, 0) | flow_arg(flow, 1);
+        return flow_arg(flow, inst, 0) | flow_arg(flow, inst, 1);
     case SpvOpNot:
     case SpvOpShiftLeftLogical:
-        return flow_arg(flow, 0);
+        return flow_arg(flow, inst, 0);
     case SpvOpSConvert:
     case SpvOpUConvert:
-        return conversion_facts(flow, width);
+        return conversion_facts(flow, inst, width);
     default:
         break;
     }
@@ -64,7 +64,7 @@ static Facts transfer(Flow *flow, const Inst *inst)
     case OpenCLstd_Select:
     case OpenCLstd_Bitselect:
     case OpenCLstd_Rotate:
-        return width ? flow_arg(flow, 2) | flow_arg(flow, 3) : 0;
+        return width ? flow_arg(flow, inst, 2) | flow_arg(flow, inst, 3) : 0;
     default:
         return 0;
     }

@@ -27,7 +27,8 @@ static IdMap find_functions_at_risk(Module *m)
     const IdMap *waiting = waiting_functions(m);
     IdMap marked = id_map(m, &m->scratch);
     FOR_EACH_FUNCTION (function, m) {
-        if (id_get(waiting, function->begin->id) || has_unseen_callers(m, function->begin->id))
+        if (has_role(m, function, UNSEEN_CALLERS) ||
+            (id_get(waiting, function->begin->id) && may_run(m, function)))
             id_set(&marked, function->begin->id, true);
     }
     mark_callees(m, &marked);
@@ -157,8 +158,18 @@ static Facts float_bits_transfer(Flow *flow, const Inst *inst)
     if (float_width(flow->m, inst->type))
         return !is_constant(flow->m, inst->id);
     if (op(inst) == SpvOpBitwiseAnd)
-        return flow_arg(flow, 0) | flow_arg(flow, 1);
-    return op(inst) == SpvOpBitcast ? flow_arg(flow, 0) : 0;
+        return flow_arg(flow, inst, 0) | flow_arg(flow, inst, 1);
+    return op(inst) == SpvOpBitcast ? flow_arg(flow, inst, 0) : 0;
+}
+
+/* A literal is the quicker to rule out. */
+static uint32_t if_flips_sign(Negations *n, Flow *float_bits, const Inst *inst, uint32_t side)
+{
+    Id mask = inst->arg[side], other = inst->arg[1 - side];
+    if (is_literal(n->m, mask) ? !(flow_facts(&n->constants, mask) & SIGN_BIT_ONLY)
+                               : is_literal(n->m, other))
+        return 0;
+    return flow_facts(float_bits, other) ? if_folds_to(n, inst, side, SIGN_BIT_ONLY) : 0;
 }
 
 /* Integer arithmetic on the sign bit of a float. */
@@ -169,12 +180,10 @@ static void disguise_sign_changes(Negations *n)
     Flow float_bits = flow_create(m, &m->scratch, float_bits_transfer, NULL);
     for (size_t i = 0; i < COUNT_OF(opcodes); i++) {
         FOR_EACH_OP (inst, m, opcodes[i]) {
-            uint32_t words = 0;
-            for (uint32_t side = 0; side < 2 && is_at_risk(n, inst); side++) {
-                if (!is_literal(m, inst->arg[1 - side]) &&
-                    flow_facts(&float_bits, inst->arg[1 - side]))
-                    words |= if_folds_to(n, inst, side, SIGN_BIT_ONLY);
-            }
+            if (!is_at_risk(n, inst))
+                continue;
+            uint32_t words =
+                if_flips_sign(n, &float_bits, inst, 0) | if_flips_sign(n, &float_bits, inst, 1);
             if (words) {
                 hide_operands(m, inst, words);
                 report_rewrite(m, inst);

@@ -27,7 +27,7 @@ static Facts mask_facts(Flow *flow, const Inst *inst, uint32_t width)
             continue;
         if (mask <= low_bits(width / 2))
             return NARROW;
-        return !(mask & 0xff) && flow_arg(flow, 1 - i) & WIDE_PRODUCT ? HIGH_HALF : 0;
+        return !(mask & 0xff) && flow_arg(flow, inst, 1 - i) & WIDE_PRODUCT ? HIGH_HALF : 0;
     }
     return 0;
 }
@@ -42,21 +42,22 @@ static Facts transfer(Flow *flow, const Inst *inst)
         return literal_bits(m, inst->id, &bits) && bits <= low_bits(width / 2) ? NARROW : 0;
     case SpvOpUConvert:
         if (int_width(m, type_of(m, inst->arg[0])) < width)
-            return NARROW | (flow_arg(flow, 0) & (WIDE_PRODUCT | HIGH_HALF));
-        return flow_arg(flow, 0) & HIGH_HALF;
+            return NARROW | (flow_arg(flow, inst, 0) & (WIDE_PRODUCT | HIGH_HALF));
+        return flow_arg(flow, inst, 0) & HIGH_HALF;
     case SpvOpBitwiseAnd:
         return mask_facts(flow, inst, width);
     case SpvOpIMul:
         return PRODUCT |
-               (flow_arg(flow, 0) & NARROW && flow_arg(flow, 1) & NARROW ? WIDE_PRODUCT : 0);
+               (flow_arg(flow, inst, 0) & NARROW && flow_arg(flow, inst, 1) & NARROW ? WIDE_PRODUCT
+                                                                                     : 0);
     case SpvOpShiftRightLogical:
     case SpvOpShiftRightArithmetic:
-        return flow_arg(flow, 0) & WIDE_PRODUCT ? HIGH_HALF : 0;
+        return flow_arg(flow, inst, 0) & WIDE_PRODUCT ? HIGH_HALF : 0;
     case SpvOpUDiv:
     case SpvOpSDiv:
         if (is_literal(m, inst->arg[1]))
             return 0;
-        return literal_is(m, inst->arg[0], low_bits(width)) || flow_arg(flow, 0) & PRODUCT
+        return literal_is(m, inst->arg[0], low_bits(width)) || flow_arg(flow, inst, 0) & PRODUCT
                    ? QUOTIENT
                    : 0;
     case SpvOpExtInst:

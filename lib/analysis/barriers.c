@@ -28,7 +28,7 @@ static bool may_be_called_conditionally(Module *m, Id function)
 {
     FOR_EACH_LISTED (offset, callers(m), function) {
         const Function *caller = function_of(m, inst_at(m, offset));
-        if (!is_kernel(m, caller->begin->id) || !is_in_entry_block(caller, inst_at(m, offset)))
+        if (!is_kernel(m, caller) || !is_in_entry_block(caller, inst_at(m, offset)))
             return true;
     }
     return false;
@@ -36,13 +36,13 @@ static bool may_be_called_conditionally(Module *m, Id function)
 
 static bool has_conditional_barrier(BarrierGraph *g)
 {
-    uint32_t exit = g->cfg->count;
+    uint32_t returns = 0;
+    FOR_EACH (const Block, block, *g->cfg)
+        returns += is_return(block->terminator);
     for (uint32_t block = 0; block < g->cfg->count; block++) {
-        if (is_return(g->cfg->items[block].terminator))
-            exit = exit == g->cfg->count ? block : 0;
-    }
-    for (uint32_t block = 0; block < g->cfg->count; block++) {
-        if (ends_in_wait(g->m, g->cfg, block) && !dominates(g->dominators, block, exit))
+        bool is_certain =
+            returns == 1 ? dominates(g->post_dominators, block, 0) : returns && !block;
+        if (g->cfg->items[block].ends_in_wait && !is_certain)
             return true;
     }
     return may_be_called_conditionally(g->m, g->function->begin->id);
@@ -53,13 +53,13 @@ bool survey_barriers(BarrierGraph *g, const Function *function)
     Module *m = g->m;
     g->function = function;
     g->cfg = cfg_of(m, function);
-    g->dominators = dominator_tree(m, g->cfg, FORWARDS);
+    g->post_dominators = dominator_tree(m, g->cfg, BACKWARDS);
     if (!has_conditional_barrier(g))
         return false;
-    g->post_dominators = dominator_tree(m, g->cfg, BACKWARDS);
+    g->dominators = dominator_tree(m, g->cfg, FORWARDS);
     g->leads_to_barrier = NEW(&m->scratch, uint8_t, g->cfg->count + 1);
     for (uint32_t block = 0; block < g->cfg->count; block++)
-        g->leads_to_barrier[block] = ends_in_wait(g->m, g->cfg, block);
+        g->leads_to_barrier[block] = g->cfg->items[block].ends_in_wait;
     spread_marks(m, g->cfg, g->leads_to_barrier, NULL, BACKWARDS);
     g->visited = NEW(&m->scratch, uint32_t, g->cfg->count);
     g->steps_left = (int64_t)g->cfg->count * STEPS_PER_BLOCK;
@@ -76,14 +76,14 @@ static bool holds_group(BarrierGraph *g, const Inst *inst, int depth)
     if (op(inst) != SpvOpFunctionCall || depth == MAX_CALL_DEPTH)
         return false;
 
-    const Function *callee = function_of(m, def(m, inst->arg[0]));
+    const Function *callee = function_named(m, inst->arg[0]);
     if (!id_get(&g->always_waits, inst->arg[0]) && callee->entry) {
         id_set(&g->always_waits, inst->arg[0], 1 + false);
         const Cfg *cfg = cfg_of(m, callee);
         bool *walls = NEW(&m->scratch, bool, cfg->count);
         uint8_t *returns = NEW(&m->scratch, uint8_t, cfg->count);
         for (uint32_t block = 0; block < cfg->count; block++) {
-            walls[block] = ends_in_wait(m, cfg, block) &&
+            walls[block] = cfg->items[block].ends_in_wait &&
                            holds_group(g, cfg->items[block].terminator, depth + 1);
             returns[block] = is_return(cfg->items[block].terminator);
         }
@@ -95,7 +95,7 @@ static bool holds_group(BarrierGraph *g, const Inst *inst, int depth)
 
 bool is_group_barrier(BarrierGraph *g, uint32_t block)
 {
-    return ends_in_wait(g->m, g->cfg, block) && g->dominators->size[block] &&
+    return g->cfg->items[block].ends_in_wait && g->dominators->size[block] &&
            holds_group(g, g->cfg->items[block].terminator, 0);
 }
 
@@ -182,7 +182,7 @@ static bool leaves_divergently(BarrierGraph *g, uint32_t barrier, uint32_t join)
         leaves |= is_return(block->terminator);
         FOR_EACH (uint32_t, next, block->successors)
             leaves |= !dominates(g->dominators, barrier, *next);
-        if (!ends_in_wait(g->m, g->cfg, tail.items[i]))
+        if (!g->cfg->items[tail.items[i]].ends_in_wait)
             visit_successors(g, &tail, tail.items[i], barrier, join);
     }
     return diverges && leaves;
@@ -208,7 +208,7 @@ static bool has_busy_bypass(BarrierGraph *g, uint32_t barrier, uint32_t join)
         uint32_t block = found.items[i];
         if (dominates(g->dominators, barrier, block) || dominates(g->dominators, block, barrier))
             continue;
-        if (ends_in_wait(g->m, g->cfg, block) || !is_empty_block(g->m, &g->cfg->items[block]))
+        if (g->cfg->items[block].ends_in_wait || !is_empty_block(g->m, &g->cfg->items[block]))
             return true;
         FOR_EACH (uint32_t, from, g->cfg->items[block].predecessors)
             visit(g, &found, *from);
@@ -241,7 +241,7 @@ static uint32_t find_approach(BarrierGraph *g, uint32_t barrier)
     uint32_t top = barrier;
     while (top && --g->steps_left > 0) {
         uint32_t above = g->dominators->parent[top];
-        if (!dominates(g->post_dominators, barrier, above) || ends_in_wait(g->m, g->cfg, above))
+        if (!dominates(g->post_dominators, barrier, above) || g->cfg->items[above].ends_in_wait)
             break;
         top = above;
     }
@@ -261,7 +261,7 @@ bool has_divergent_approach(BarrierGraph *g, uint32_t barrier)
             return true;
         FOR_EACH (uint32_t, from, block->predecessors) {
             if (dominates(g->post_dominators, top, *from) &&
-                !dominates(g->dominators, top, *from) && !ends_in_wait(g->m, g->cfg, *from))
+                !dominates(g->dominators, top, *from) && !g->cfg->items[*from].ends_in_wait)
                 visit(g, &found, *from);
         }
     }

@@ -10,21 +10,41 @@ const IdLists *callers(Module *m);
 /* From 0. */
 uint32_t parameter_position(Module *m, const Inst *parameter);
 
-/* An entry point, or the function of the same name that llvm-spirv has it call. Drivers drop such
- * an entry point and make that function the kernel. */
-bool is_kernel(Module *m, Id function);
+typedef enum {
+    ENTRY_POINT = 1,
+    /* An entry point, or the function of the same name that llvm-spirv has it call. Drivers drop
+     * such an entry point and make that function the kernel. */
+    KERNEL = 2,
+    CALLED = 4,
+    ADDRESS_TAKEN = 8,  /* named by something other than a call, as a block or a pointer is */
+    UNSEEN_CALLERS = 16 /* other modules may call it; kernels are taken to be only launched */
+} Role;
 
-/* Named by something other than a call, as a block or a function pointer is. */
-bool is_address_taken(Module *m, Id function);
+void find_roles(Module *m);
 
-/* Code that we cannot see may call it. Kernels are taken to be launched, and not called. */
-bool has_unseen_callers(Module *m, Id function);
+/* Any of `roles`. */
+static inline bool has_role(Module *m, const Function *function, Role roles)
+{
+    if (!m->cache.roles)
+        find_roles(m);
+    return m->cache.roles[function_index(m, function)] & roles;
+}
+
+static inline bool is_kernel(Module *m, const Function *function)
+{
+    return has_role(m, function, KERNEL);
+}
 
 /* False for a function with no body or no use, as is the copy that clang keeps of each kernel. */
-bool may_run(Module *m, const Function *function);
+static inline bool may_run(Module *m, const Function *function)
+{
+    return function->entry && has_role(m, function, KERNEL | CALLED | UNSEEN_CALLERS);
+}
 
-/* Adds to `marked` each function that calls a marked one, or that a marked one calls. */
-void mark_callers(Module *m, IdMap *marked);
+/* Gives `mark` to each function that calls a marked one, through any number of calls. */
+void mark_callers(Module *m, IdMap *marked, uint32_t mark);
+
+/* Marks each function that a marked one calls. */
 void mark_callees(Module *m, IdMap *marked);
 
 #endif

@@ -2,10 +2,20 @@
 #include "analysis/loops.h"
 #include "ir/operands.h"
 
-typedef struct Graphs {
-    IdMap block_numbers; /* by label */
-    Cfg *of_function;    /* by index; no blocks until it is made */
-} Graphs;
+/* A graph in the making. */
+typedef struct Draft {
+    Module *m;
+    const Function *function;
+    VECTOR(Block) blocks;
+    uint32_t *numbers; /* of the block at each label, by label_slot() */
+    size_t edge_bound;
+} Draft;
+
+/* A label takes two words. */
+static size_t label_slot(const Function *function, const Inst *label)
+{
+    return (size_t)(words_of(label) - words_of(function->entry)) / 2;
+}
 
 static uint32_t last_link_before(const Module *m, uint32_t link)
 {
@@ -15,84 +25,114 @@ static uint32_t last_link_before(const Module *m, uint32_t link)
     return link;
 }
 
-/* Goes from label to label, and looks inside a block only where it may have to be cut. */
-static void list_blocks(Module *m, const Function *function, Cfg *cfg)
+/* The link of the next label, or of the function's end. */
+static uint32_t next_label(const Module *m, const Function *function, uint32_t link)
 {
+    uint32_t next = m->links[link].next;
+    return next && next < function->end_link ? next : function->end_link;
+}
+
+/* Lists the cuts between two links, and returns the instruction after the last. */
+static const Inst *list_cuts(Draft *d, uint32_t link, uint32_t last)
+{
+    Module *m = d->m;
     const IdMap *divided = divided_functions(m);
-    bool may_be_cut = id_get(divided, function->begin->id);
-    Arena before = m->scratch;
-    VECTOR(Block) blocks = {0};
-    for (uint32_t link = function->entry_link, next; link < function->end_link; link = next) {
-        next = MIN(m->links[link].next - 1, function->end_link - 1) + 1; /* 0 is no next label */
-        uint32_t last = last_link_before(m, next);
-        const Inst *label = linked_inst(m, link), *first = label;
-        id_set(&m->cache.graphs->block_numbers, word(label, 1), blocks.count);
-        while (may_be_cut && ++link < last) {
-            const Inst *inst = linked_inst(m, link);
-            if (divides(divided, inst)) {
-                PUSH(&m->scratch, blocks, (Block){label, first, .terminator = inst});
-                first = next_inst(inst);
-            }
+    const Inst *label = linked_inst(m, link), *first = label;
+    while (++link < last) {
+        const Inst *inst = linked_inst(m, link);
+        if (divides(divided, inst)) {
+            bool waits = is_wait(waiting_functions(m), inst);
+            PUSH(&m->version_arena, d->blocks,
+                 (Block){label, first, inst, true, .ends_in_wait = waits});
+            first = next_inst(inst);
+            d->edge_bound++;
         }
-        PUSH(&m->scratch, blocks, (Block){label, first, .terminator = linked_inst(m, last)});
     }
-    size_t size = blocks.count * sizeof(Block);
-    /* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): there is an entry block */
-    cfg->items = memcpy(arena_alloc(&m->version_arena, size), blocks.items, size);
-    cfg->count = blocks.count;
-    arena_rewind(&m->scratch, before);
+    return first;
 }
 
-static void find_successors(Module *m, const Cfg *cfg, uint32_t number)
+/* Goes from label to label, and looks inside a block only where it may have to be cut. */
+static void list_blocks(Draft *d)
 {
-    const Inst *terminator = cfg->items[number].terminator;
-    BlockList *successors = &cfg->items[number].successors;
-    successors->items = arena_alloc(&m->version_arena, word_count(terminator) * sizeof(uint32_t));
-    if (ends_in_cut(cfg, number))
-        successors->items[successors->count++] = number + 1;
-    FOR_EACH_TARGET (target, m, terminator) {
-        Id label = word(terminator, target.at);
-        uint32_t to = id_get(&m->cache.graphs->block_numbers, label);
-        if (to >= cfg->count || cfg->items[to].label != def(m, label))
-            malformed(m, terminator, "names a target that is not a block of its function");
-        successors->items[successors->count++] = to;
+    Module *m = d->m;
+    const Function *function = d->function;
+    bool may_be_cut = id_get(divided_functions(m), function->begin->id) & HAS_CUTS;
+    uint32_t labels = 0;
+    for (uint32_t link = function->entry_link; link < function->end_link;
+         link = next_label(m, function, link))
+        labels++;
+    d->blocks.capacity = may_be_cut ? labels * 2 + 16 : labels;
+    d->blocks.items = arena_alloc(&m->version_arena, d->blocks.capacity * sizeof(Block));
+
+    for (uint32_t link = function->entry_link, next; link < function->end_link; link = next) {
+        next = next_label(m, function, link);
+        uint32_t last = last_link_before(m, next);
+        const Inst *label = linked_inst(m, link), *terminator = linked_inst(m, last);
+        d->numbers[label_slot(function, label)] = d->blocks.count;
+        const Inst *first = may_be_cut ? list_cuts(d, link, last) : label;
+        PUSH(&m->version_arena, d->blocks, (Block){label, first, .terminator = terminator});
+        d->edge_bound += word_count(terminator) - 1;
     }
-    FOR_EACH (uint32_t, to, *successors)
-        cfg->items[*to].predecessors.count++;
+    arena_return(&m->version_arena, d->blocks.items + d->blocks.count,
+                 d->blocks.items + d->blocks.capacity);
 }
 
-/* They are counted already. */
-static void find_predecessors(Module *m, const Cfg *cfg)
+static uint32_t target_block(const Draft *d, const Inst *branch, Id target)
 {
-    FOR_EACH (Block, block, *cfg) {
-        block->predecessors.items =
-            arena_alloc(&m->version_arena, block->predecessors.count * sizeof(uint32_t));
+    const Inst *label = def(d->m, target);
+    if (op(label) != SpvOpLabel || !is_inside(d->function, label))
+        malformed(d->m, branch, "names a target that is not a block of its function");
+    return d->numbers[label_slot(d->function, label)];
+}
+
+static void link_blocks(const Draft *d)
+{
+    Block *blocks = d->blocks.items;
+    uint32_t *edges = arena_alloc(&d->m->version_arena, 2 * d->edge_bound * sizeof *edges);
+    for (uint32_t from = 0; from < d->blocks.count; from++) {
+        const Inst *terminator = blocks[from].terminator;
+        uint32_t *first = edges;
+        if (blocks[from].ends_in_cut)
+            *edges++ = from + 1;
+        FOR_EACH_TARGET (target, d->m, terminator)
+            *edges++ = target_block(d, terminator, word(terminator, target.at));
+        blocks[from].successors = (BlockList){first, (uint32_t)(edges - first)};
+        for (; first < edges; first++)
+            blocks[*first].predecessors.count++;
+    }
+    FOR_EACH (Block, block, d->blocks) {
+        block->predecessors.items = edges;
+        edges += block->predecessors.count;
         block->predecessors.count = 0;
     }
-    for (uint32_t from = 0; from < cfg->count; from++) {
-        FOR_EACH (uint32_t, to, cfg->items[from].successors) {
-            BlockList *predecessors = &cfg->items[*to].predecessors;
+    for (uint32_t from = 0; from < d->blocks.count; from++) {
+        FOR_EACH (uint32_t, to, blocks[from].successors) {
+            BlockList *predecessors = &blocks[*to].predecessors;
             predecessors->items[predecessors->count++] = from;
         }
     }
 }
 
-Cfg *cfg_of(Module *m, const Function *function)
+static Cfg build_cfg(Module *m, const Function *function)
 {
     if (!function->entry)
         malformed(m, function->begin, "has instructions but no block");
-    if (!m->cache.graphs) {
-        m->cache.graphs = NEW(&m->version_arena, Graphs, 1);
-        m->cache.graphs->block_numbers = id_map(m, &m->version_arena);
-        m->cache.graphs->of_function = NEW(&m->version_arena, Cfg, m->functions.count);
-    }
-    Cfg *cfg = &m->cache.graphs->of_function[function_index(m, function)];
-    if (!cfg->count) {
-        list_blocks(m, function, cfg);
-        for (uint32_t block = 0; block < cfg->count; block++)
-            find_successors(m, cfg, block);
-        find_predecessors(m, cfg);
-    }
+    Arena before = m->scratch;
+    Draft d = {.m = m, .function = function};
+    d.numbers = arena_alloc(&m->scratch, label_slot(function, function->end) * sizeof(uint32_t));
+    list_blocks(&d);
+    link_blocks(&d);
+    arena_rewind(&m->scratch, before);
+    return (Cfg){d.blocks.items, .count = d.blocks.count};
+}
+
+Cfg *cfg_of(Module *m, const Function *function)
+{
+    if (!m->cache.graphs)
+        m->cache.graphs = NEW(&m->version_arena, Cfg, m->functions.count);
+    Cfg *cfg = &m->cache.graphs[function_index(m, function)];
+    if (!cfg->count)
+        *cfg = build_cfg(m, function);
     return cfg;
 }
 
@@ -172,7 +212,7 @@ void spread_marks(Module *m, const Cfg *cfg, uint8_t *marks, const bool *walls, 
     }
     while (work.count) {
         uint32_t block = POP(work);
-        BlockList list = neighbours(cfg, block, direction);
+        BlockList list = cfg->items[block].neighbours[direction];
         FOR_EACH (uint32_t, next, list) {
             if (marks[block] & ~marks[*next] && !(walls && walls[*next])) {
                 marks[*next] |= marks[block];

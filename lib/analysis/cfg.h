@@ -13,7 +13,14 @@ typedef struct BlockList {
 typedef struct Block {
     const Inst *label;
     const Inst *first, *terminator; /* `first` is the label, except after a cut */
-    BlockList successors, predecessors;
+    bool ends_in_cut;
+    bool ends_in_wait; /* a cut where work-items may wait for each other */
+    union {
+        struct {
+            BlockList successors, predecessors;
+        };
+        BlockList neighbours[2]; /* by Direction */
+    };
 } Block;
 
 typedef enum { FORWARDS, BACKWARDS } Direction;
@@ -26,17 +33,6 @@ typedef struct Cfg {
 
 /* Made once for each version of the module. */
 Cfg *cfg_of(Module *m, const Function *function);
-
-static inline bool ends_in_cut(const Cfg *cfg, uint32_t block)
-{
-    return block + 1 < cfg->count && cfg->items[block + 1].label == cfg->items[block].label;
-}
-
-/* Whether that is because work-items may wait for each other there. */
-static inline bool ends_in_wait(Module *m, const Cfg *cfg, uint32_t block)
-{
-    return ends_in_cut(cfg, block) && is_wait(waiting_functions(m), cfg->items[block].terminator);
-}
 
 /* Whether an edge goes back from the block, or to it, as one of every loop does. */
 bool is_latch(const Cfg *cfg, uint32_t block);
@@ -60,11 +56,6 @@ const Inst *next_phi(const Module *m, const Inst *inst);
 
 /* The last of those, or `inst` itself. */
 const Inst *last_phi(const Module *m, const Inst *inst);
-
-static inline BlockList neighbours(const Cfg *cfg, uint32_t block, Direction direction)
-{
-    return direction == FORWARDS ? cfg->items[block].successors : cfg->items[block].predecessors;
-}
 
 /* Copies the bits of each block's mark along every path. No path enters a block that is set in
  * `walls`, which may be null. */

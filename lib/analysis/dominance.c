@@ -36,7 +36,7 @@ static void number_depth_first(Search *s, uint32_t start)
 {
     for (uint32_t v = add_vertex(s, start, ROOT); v != ROOT;) {
         Vertex *vertex = &s->vertices[v];
-        BlockList list = neighbours(s->cfg, vertex->block, s->direction);
+        BlockList list = s->cfg->items[vertex->block].neighbours[s->direction];
         while (vertex->edges_taken < list.count && s->numbers[list.items[vertex->edges_taken]])
             vertex->edges_taken++;
         v = vertex->edges_taken < list.count ? add_vertex(s, list.items[vertex->edges_taken], v)
@@ -65,27 +65,35 @@ static inline uint32_t least_on_path(Search *s, uint32_t v)
     return s->vertices[v].best;
 }
 
+static uint32_t find_semidominator(Search *s, const Vertex *vertex)
+{
+    uint32_t semi = vertex->parent;
+    BlockList sources = s->cfg->items[vertex->block].neighbours[!s->direction];
+    for (uint32_t i = 0; i < sources.count && sources.count > 1; i++) {
+        uint32_t from = s->numbers[sources.items[i]];
+        if (from) {
+            uint32_t other = s->vertices[least_on_path(s, from)].semi;
+            semi = MIN(semi, other);
+        }
+    }
+    return semi;
+}
+
 static void find_dominators(Search *s)
 {
     Vertex *all = s->vertices;
     for (uint32_t v = s->count; v > ROOT; v--) {
         Vertex *vertex = &all[v], *parent = &all[vertex->parent];
-        BlockList list =
-            neighbours(s->cfg, vertex->block, s->direction == FORWARDS ? BACKWARDS : FORWARDS);
-        if (follows_root(s, vertex->block))
-            vertex->semi = ROOT;
-        FOR_EACH (uint32_t, from, list) {
-            if (s->numbers[*from]) {
-                uint32_t semi = all[least_on_path(s, s->numbers[*from])].semi;
-                vertex->semi = MIN(vertex->semi, semi);
-            }
-        }
-        vertex->next_in_bucket = all[vertex->semi].bucket;
-        all[vertex->semi].bucket = v;
+        vertex->dominator = vertex->semi = find_semidominator(s, vertex);
         vertex->ancestor = vertex->parent;
+        if (vertex->semi != vertex->parent) {
+            vertex->next_in_bucket = all[vertex->semi].bucket;
+            all[vertex->semi].bucket = v;
+        }
         for (uint32_t w = parent->bucket; w; w = all[w].next_in_bucket) {
             uint32_t least = least_on_path(s, w);
-            all[w].dominator = all[least].semi < all[w].semi ? least : vertex->parent;
+            if (all[least].semi < all[w].semi)
+                all[w].dominator = least;
         }
         parent->bucket = 0;
     }

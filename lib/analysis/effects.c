@@ -94,6 +94,6 @@ const IdMap *waiting_functions(Module *m)
         if (!function->entry)
             id_set(marked, function->begin->id, true);
     }
-    mark_callers(m, marked);
+    mark_callers(m, marked, true);
     return marked;
 }

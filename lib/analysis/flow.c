@@ -27,7 +27,7 @@ static void add_facts(Flow *flow, Node node, Facts facts)
     }
 }
 
-static void visit(Flow *flow, Node node);
+static inline void visit(Flow *flow, Node node);
 
 /* The state of a node that the current one uses. */
 static inline uint32_t reach(Flow *flow, Node node)
@@ -37,60 +37,68 @@ static inline uint32_t reach(Flow *flow, Node node)
     return flow->states[node];
 }
 
-static void watch(Flow *flow, Node node, uint32_t kind)
+static Facts copied_facts(Flow *flow, Node source, Node user)
 {
-    flow->has_met_open = true;
-    list_add(&flow->users, node, flow->current << 1 | kind);
+    uint32_t state = reach(flow, source);
+    if (state & OPEN)
+        list_add(&flow->users, source, user << 1);
+    return state & FACTS;
 }
 
-static Facts facts_of_sources(Flow *flow, Node node)
+static Facts facts_of_sources(Flow *flow, Node node, const Inst *inst)
 {
-    uint32_t first = flow->sources.count, facts = 0;
-    find_sources(flow->m, node, &flow->sources);
-    while (flow->sources.count > first) {
-        Node source = POP(flow->sources);
-        uint32_t state = reach(flow, source);
-        if (state & OPEN)
-            watch(flow, source, 0);
-        facts |= state & FACTS;
+    Facts facts = 0;
+    FOR_EACH_COPIED_ARG (arg, inst)
+        facts |= copied_facts(flow, id_node(flow->m, inst->arg[arg.at]), node);
+    if (has_indirect_sources(op(inst))) {
+        uint32_t first = flow->sources.count;
+        find_indirect_sources(flow->m, node, &flow->sources);
+        while (flow->sources.count > first)
+            facts |= copied_facts(flow, POP(flow->sources), node);
     }
     return facts;
 }
 
-static inline void evaluate(Flow *flow, Node node)
+static inline Facts evaluate(Flow *flow, Node node)
 {
     const Inst *inst = node_inst(flow->m, node);
-    flow->current = node;
-    Facts facts = may_have_sources(op(inst)) ? facts_of_sources(flow, node) : 0;
-    add_facts(flow, node, facts | (has_typed_result(inst) ? flow->transfer(flow, inst) : 0));
+    Facts facts = may_have_sources(op(inst)) ? facts_of_sources(flow, node, inst) : 0;
+    return facts | (has_typed_result(inst) ? flow->transfer(flow, inst) : 0);
 }
 
-static void visit(Flow *flow, Node node)
+static void defer(Flow *flow, Node node)
+{
+    PUSH(flow->arena, flow->deferred, node);
+    PUSH(flow->arena, flow->open, node);
+}
+
+static void leave_open(Flow *flow, Node node, Facts facts)
+{
+    PUSH(flow->arena, flow->open, node);
+    add_facts(flow, node, facts);
+}
+
+static inline void visit(Flow *flow, Node node)
 {
     flow->states[node] = SEEN | OPEN;
     if (flow->depth == MAX_DEPTH) {
-        PUSH(flow->arena, flow->deferred, node);
-        PUSH(flow->arena, flow->open, node);
+        defer(flow, node);
         return;
     }
-    Node user = flow->current;
-    bool user_has_met_open = flow->has_met_open;
-    flow->has_met_open = false;
+    uint32_t edges = flow->users.nodes.count;
     flow->depth++;
-    evaluate(flow, node);
+    Facts facts = evaluate(flow, node);
     flow->depth--;
-    if (flow->has_met_open)
-        PUSH(flow->arena, flow->open, node);
+    if (flow->users.nodes.count == edges)
+        flow->states[node] = (uint16_t)(SEEN | facts);
     else
-        flow->states[node] &= (uint16_t)~OPEN;
-    flow->current = user;
-    flow->has_met_open = user_has_met_open;
+        leave_open(flow, node, facts);
 }
 
 static void propagate(Flow *flow, Node node)
 {
     FOR_EACH_LISTED (edge, &flow->users, node) {
-        Node user = flow->current = edge >> 1;
+        Node user = edge >> 1;
         add_facts(flow, user,
                   edge & IS_COMPUTED ? flow->transfer(flow, node_inst(flow->m, user))
                                      : flow->states[node] & FACTS);
@@ -100,10 +108,12 @@ static void propagate(Flow *flow, Node node)
 static void solve_open_nodes(Flow *flow)
 {
     while (flow->deferred.count || flow->changed.count) {
-        if (flow->deferred.count)
-            evaluate(flow, POP(flow->deferred));
-        else
+        if (flow->deferred.count) {
+            Node node = POP(flow->deferred);
+            add_facts(flow, node, evaluate(flow, node));
+        } else {
             propagate(flow, POP(flow->changed));
+        }
     }
     while (flow->open.count)
         flow->states[POP(flow->open)] &= (uint16_t)~OPEN;
@@ -120,16 +130,20 @@ Facts flow_facts(Flow *flow, Id value)
     return flow->states[node] & FACTS;
 }
 
-Facts flow_arg(Flow *flow, uint32_t index)
+static void watch_arg(Flow *flow, Node user, uint32_t index, Node source)
 {
-    const Inst *inst = node_inst(flow->m, flow->current);
+    if (!(flow->states[user] & WATCHES_ARG << index))
+        list_add(&flow->users, source, user << 1 | IS_COMPUTED);
+    flow->states[user] |= (uint16_t)(WATCHES_ARG << index);
+}
+
+Facts flow_arg(Flow *flow, const Inst *inst, uint32_t index)
+{
     if (index >= MIN(arg_count(inst), MAX_ARGS))
         return 0;
     Node source = id_node(flow->m, inst->arg[index]);
     uint32_t state = reach(flow, source);
-    if (state & OPEN && !(flow->states[flow->current] & WATCHES_ARG << index)) {
-        flow->states[flow->current] |= (uint16_t)(WATCHES_ARG << index);
-        watch(flow, source, IS_COMPUTED);
-    }
+    if (state & OPEN)
+        watch_arg(flow, id_node(flow->m, inst->id), index, source);
     return state & FACTS;
 }

@@ -25,8 +25,7 @@ struct Flow {
     uint16_t *states; /* by node: its facts, and the flags in flow.c */
 
     /* For the question in progress. */
-    uint32_t current, depth;
-    bool has_met_open;
+    uint32_t depth;
     IdLists users; /* of each open node */
     Numbers open, deferred, changed, sources;
 };
@@ -36,7 +35,7 @@ Flow flow_create(Module *m, Arena *arena, Transfer *transfer, void *context);
 /* For a value that the module had when the pass began. */
 Facts flow_facts(Flow *flow, Id value);
 
-/* Inside a transfer function: the facts so far of arg[index] of its instruction, up to 5. */
-Facts flow_arg(Flow *flow, uint32_t index);
+/* Inside a transfer function: the facts so far of its own `inst->arg[index]`, up to 5. */
+Facts flow_arg(Flow *flow, const Inst *inst, uint32_t index);
 
 #endif

@@ -24,7 +24,7 @@ static Facts fold(Flow *flow, const Inst *inst, uint32_t first, bool keeps_sign)
 {
     Facts all = 0;
     for (uint32_t i = first; i < MIN(arg_count(inst), first + 3); i++) {
-        Facts facts = flow_arg(flow, i);
+        Facts facts = flow_arg(flow, inst, i);
         if (!facts)
             return 0;
         all |= facts;
@@ -38,7 +38,7 @@ static bool may_read_unknown_table(Module *m, const Inst *load)
         return false;
     const Inst *origin = def(m, pointer_origin(m, load->arg[0]));
     if (op(origin) == SpvOpFunctionParameter)
-        return !is_kernel(m, function_of(m, origin)->begin->id);
+        return !is_kernel(m, function_of(m, origin));
     return op(origin) != SpvOpVariable;
 }
 
@@ -55,15 +55,15 @@ static Facts transfer(Flow *flow, const Inst *inst)
     case SpvOpSpecConstantOp:
         return ANY_CONSTANT;
     case SpvOpFunctionParameter:
-        return has_unseen_callers(m, function_of(m, inst)->begin->id) ? ANY_CONSTANT : 0;
+        return has_role(m, function_of(m, inst), UNSEEN_CALLERS) ? ANY_CONSTANT : 0;
     case SpvOpFunction:
         return function_of(m, inst)->entry ? 0 : ANY_CONSTANT;
     case SpvOpLoad:
         return may_read_unknown_table(m, inst) ? ANY_CONSTANT : 0;
     case SpvOpBitcast:
-        return flow_arg(flow, 0);
+        return flow_arg(flow, inst, 0);
     case SpvOpConvertUToF:
-        return flow_arg(flow, 0) & SOME_CONSTANT;
+        return flow_arg(flow, inst, 0) & SOME_CONSTANT;
     case SpvOpIAdd:
     case SpvOpIMul:
     case SpvOpUDiv:
@@ -87,7 +87,7 @@ static Facts transfer(Flow *flow, const Inst *inst)
     case SpvOpVectorTimesScalar:
         return fold(flow, inst, 0, true);
     case SpvOpExtInst:
-        if (opencl_op(m, inst) == OpenCLstd_Fmax && !(flow_arg(flow, 2) & NEGATIVE))
+        if (opencl_op(m, inst) == OpenCLstd_Fmax && !(flow_arg(flow, inst, 2) & NEGATIVE))
             return fold(flow, inst, 2, true) & SOME_CONSTANT;
         return opencl_op(m, inst) == NOT_OPENCL ? 0 : fold(flow, inst, 2, false);
     case SpvOpSelect: /* what it selects arrives by itself */

@@ -77,14 +77,14 @@ static uint32_t survey(Survey *s, const Function *function, int depth)
     Cfg *cfg = cfg_of(m, function);
     found->blocks = find_blocks_together(s, cfg);
     for (uint32_t block = 0, body; block < cfg->count; block++) {
-        if (!found->blocks[block] && !ends_in_wait(m, cfg, block))
+        if (!found->blocks[block] && !cfg->items[block].ends_in_wait)
             continue;
         const Inst *last = cfg->items[block].terminator;
         if (is_loop_header(cfg, block))
             found->contents |= LOOP_TOGETHER;
-        if (ends_in_cut(cfg, block)) {
+        if (cfg->items[block].ends_in_cut) {
             uint32_t more = op(last) == SpvOpFunctionCall
-                                ? survey(s, function_of(m, def(m, last->arg[0])), depth + 1)
+                                ? survey(s, function_named(m, last->arg[0]), depth + 1)
                                 : ONE_DIVISION;
             found->contents = add_contents(m, cfg, found->contents, more, block);
         } else if (found->blocks[block] == TOGETHER &&
@@ -102,8 +102,8 @@ Lockstep lockstep_of(Module *m, const Function *function)
         m->cache.lockstep = NEW(&m->version_arena, Lockstep, m->functions.count);
         Survey s = {.m = m};
         FOR_EACH_FUNCTION (root, m) {
-            Id id = root->begin->id;
-            if (id_get(divided_functions(m), id) && (is_kernel(m, id) || has_unseen_callers(m, id)))
+            if (id_get(divided_functions(m), root->begin->id) &&
+                has_role(m, root, KERNEL | UNSEEN_CALLERS))
                 survey(&s, root, 0);
         }
         while (s.roots.count)

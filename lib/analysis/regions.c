@@ -14,7 +14,7 @@ static uint32_t *number_regions(Module *m, const Cfg *cfg)
         uint32_t block = POP(work);
         FOR_EACH (uint32_t, next, cfg->items[block].successors) {
             uint32_t own = offset_of(m, cfg->items[*next].first), region = regions[block];
-            bool ends_region = ends_in_cut(cfg, block) || *next <= block;
+            bool ends_region = cfg->items[block].ends_in_cut || *next <= block;
             if (regions[*next] == own || (regions[*next] == region && !ends_region))
                 continue;
             bool is_merge =
@@ -51,7 +51,7 @@ Regions find_regions(Module *m, const Function *function, Memory by_callers)
             read |= memory_read(m, inst);
             written |= memory_written(m, inst);
         }
-        cuts[block] = ends_in_cut(r.cfg, block);
+        cuts[block] = r.cfg->items[block].ends_in_cut;
         bool ends_region = cuts[block] || is_latch(r.cfg, block);
         r.read[block] = (uint8_t)read;
         r.by_then[block] = (uint8_t)written;

@@ -27,7 +27,7 @@ static Node memory_node(Module *m, Id pointer, Node unknown)
     if (!is_private(real_storage_class(m, pointer)))
         return NO_MEMORY;
     bool is_kernel_argument =
-        op(origin) == SpvOpFunctionParameter && is_kernel(m, function_of(m, origin)->begin->id);
+        op(origin) == SpvOpFunctionParameter && is_kernel(m, function_of(m, origin));
     return is_kernel_argument ? id_node(m, origin->id) : unknown;
 }
 
@@ -106,22 +106,20 @@ static void add_loaded(Module *m, Id pointer, Numbers *out)
         PUSH(&m->version_arena, *out, memory);
 }
 
-/* Operands `first`, `first + step`... before `end`. */
-static void add_args(Module *m, const Inst *inst, uint32_t first, uint32_t end, uint32_t step,
-                     Numbers *out)
+static void add_arg(Module *m, const Inst *inst, uint32_t index, Numbers *out)
 {
-    for (uint32_t i = first; i < MIN(end, arg_count(inst)); i += step)
-        PUSH(&m->version_arena, *out, id_node(m, inst->arg[i]));
+    if (index < arg_count(inst))
+        PUSH(&m->version_arena, *out, id_node(m, inst->arg[index]));
 }
 
 static void add_arguments(Module *m, const Inst *parameter, Numbers *out)
 {
     const Function *function = function_of(m, parameter);
-    if (is_kernel(m, function->begin->id) || !id_get(&callers(m)->heads, function->begin->id))
+    if (is_kernel(m, function) || !has_role(m, function, CALLED))
         return;
     uint32_t position = parameter_position(m, parameter) + 1;
     FOR_EACH_LISTED (call, callers(m), function->begin->id)
-        add_args(m, inst_at(m, call), position, position + 1, 1, out);
+        add_arg(m, inst_at(m, call), position, out);
 }
 
 static void add_returned(Module *m, const Function *function, Numbers *out)
@@ -132,7 +130,7 @@ static void add_returned(Module *m, const Function *function, Numbers *out)
     }
 }
 
-void find_sources(Module *m, Node node, Numbers *out)
+void find_indirect_sources(Module *m, Node node, Numbers *out)
 {
     if (node < FIRST_ID_NODE) {
         add_stored(m, node, out);
@@ -140,29 +138,6 @@ void find_sources(Module *m, Node node, Numbers *out)
     }
     const Inst *inst = node_inst(m, node);
     switch (op(inst)) {
-    case SpvOpCopyObject:
-    case SpvOpCopyLogical:
-    case SpvOpCompositeExtract:
-    case SpvOpVectorExtractDynamic:
-    case SpvOpFunctionCall:
-        add_args(m, inst, 0, 1, 1, out);
-        break;
-    case SpvOpCompositeInsert:
-    case SpvOpVectorInsertDynamic:
-    case SpvOpVectorShuffle:
-        add_args(m, inst, 0, 2, 1, out);
-        break;
-    case SpvOpCompositeConstruct:
-    case SpvOpConstantComposite:
-    case SpvOpSpecConstantComposite:
-        add_args(m, inst, 0, UINT32_MAX, 1, out);
-        break;
-    case SpvOpSelect:
-        add_args(m, inst, 1, 3, 1, out);
-        break;
-    case SpvOpPhi:
-        add_args(m, inst, 0, UINT32_MAX, 2, out);
-        break;
     case SpvOpLoad:
         if (!is_volatile_load(inst))
             add_loaded(m, inst->arg[0], out);
@@ -172,7 +147,6 @@ void find_sources(Module *m, Node node, Numbers *out)
             add_loaded(m, inst->arg[3], out);
         break;
     case SpvOpVariable:
-        add_args(m, inst, 1, 2, 1, out);
         if (inst->arg[0] == SpvStorageClassFunction)
             add_stored(m, node, out);
         break;
@@ -187,6 +161,14 @@ void find_sources(Module *m, Node node, Numbers *out)
     default:
         break;
     }
+}
+
+void find_sources(Module *m, Node node, Numbers *out)
+{
+    const Inst *inst = node_inst(m, node);
+    FOR_EACH_COPIED_ARG (arg, inst)
+        add_arg(m, inst, arg.at, out);
+    find_indirect_sources(m, node, out);
 }
 
 static void keep_in_memory(Module *m, Id pointer)

@@ -3,7 +3,7 @@
 #ifndef SPVL_SOURCES_H
 #define SPVL_SOURCES_H
 
-#include "ir/module.h"
+#include "ir/operands.h"
 
 /* A value is a node. So is a variable, for what it holds, and a function, for what it returns.
  * Two more nodes stand for private memory reached through pointers of unknown origin. */
@@ -22,6 +22,45 @@ static inline bool may_have_sources(uint32_t opcode)
 {
     return opcode <= SpvOpCopyObject ? opcode != SpvOpConstant
                                      : opcode == SpvOpSelect || opcode >= SpvOpPhi;
+}
+
+/* The sources that are operands. */
+static inline Span copied_args(const Inst *inst)
+{
+    switch (op(inst)) {
+    case SpvOpCopyObject:
+    case SpvOpCopyLogical:
+    case SpvOpCompositeExtract:
+    case SpvOpVectorExtractDynamic:
+    case SpvOpFunctionCall:
+        return (Span){0, 1, 1};
+    case SpvOpCompositeInsert:
+    case SpvOpVectorInsertDynamic:
+    case SpvOpVectorShuffle:
+        return (Span){0, 2, 1};
+    case SpvOpCompositeConstruct:
+    case SpvOpConstantComposite:
+    case SpvOpSpecConstantComposite:
+        return (Span){0, arg_count(inst), 1};
+    case SpvOpSelect:
+        return (Span){1, 3, 1};
+    case SpvOpPhi:
+        return (Span){0, arg_count(inst), 2};
+    case SpvOpVariable:
+        return (Span){1, MIN(arg_count(inst), 2), 1};
+    default:
+        return (Span){0};
+    }
+}
+
+#define FOR_EACH_COPIED_ARG(arg, inst) FOR_EACH_IN_SPAN (arg, copied_args(inst))
+
+/* Those that lie behind memory or a call. */
+void find_indirect_sources(Module *m, Node node, Numbers *out);
+
+static inline bool has_indirect_sources(uint32_t opcode)
+{
+    return opcode <= SpvOpLoad;
 }
 
 /* The origins of private pointers whose memory may not become registers, by id. */

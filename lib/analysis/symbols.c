@@ -1,28 +1,43 @@
 #include "analysis/symbols.h"
 
+enum { BUCKETS = 64 };
+
+/* The OpDecorates, sorted into lists by their decoration, since a question is about one. */
+typedef struct Decorations {
+    uint32_t first[BUCKETS];
+    uint32_t start; /* the link of the first OpDecorate */
+    uint32_t *next; /* by link, from `start` */
+} Decorations;
+
 typedef struct Symbols {
     IdMap linkages, built_ins;
     Id variables[SpvBuiltInSubgroupLocalInvocationId + 1]; /* by built-in */
-    IdMap names; /* the offset of the OpEntryPoint or OpName */
+    IdMap entry_points, names; /* the offset of a function's OpEntryPoint, or OpName */
     bool has_names;
 } Symbols;
 
-/* Most questions are about a decoration that the module lacks. */
-static bool may_have_decoration(Module *m, SpvDecoration decoration)
+static const Decorations *decorations(Module *m)
 {
-    if (!m->cache.decoration_bits) {
-        FOR_EACH_OP (inst, m, SpvOpDecorate)
-            m->cache.decoration_bits |= UINT64_C(1) << word(inst, 2) % 64;
+    if (m->cache.decorations)
+        return m->cache.decorations;
+    Decorations *d = m->cache.decorations = NEW(&m->version_arena, Decorations, 1);
+    d->start = first_link(m, SpvOpDecorate);
+    d->next = arena_alloc(&m->version_arena,
+                          (last_link(m, SpvOpDecorate) + 1 - d->start) * sizeof(uint32_t));
+    for (uint32_t link = d->start; link; link = m->links[link].next) {
+        uint32_t *first = &d->first[word(linked_inst(m, link), 2) % BUCKETS];
+        d->next[link - d->start] = *first;
+        *first = link;
     }
-    return m->cache.decoration_bits >> decoration % 64 & 1;
+    return d;
 }
 
 IdMap find_decorated(Module *m, Arena *arena, SpvDecoration decoration, int64_t value)
 {
     IdMap found = id_map(m, arena);
-    if (!may_have_decoration(m, decoration))
-        return found;
-    FOR_EACH_OP (inst, m, SpvOpDecorate) {
+    const Decorations *d = decorations(m);
+    for (uint32_t link = d->first[decoration % BUCKETS]; link; link = d->next[link - d->start]) {
+        const Inst *inst = linked_inst(m, link);
         if (word(inst, 2) == decoration && is_defined(m, word(inst, 1)) &&
             (value == ANY_VALUE || (word_count(inst) > 3 && word(inst, 3) == value)))
             id_set(&found, word(inst, 1), offset_of(m, inst));
@@ -50,6 +65,9 @@ static Symbols *symbols(Module *m)
     Symbols *s = m->cache.symbols = NEW(&m->version_arena, Symbols, 1);
     s->linkages = find_decorated(m, &m->version_arena, SpvDecorationLinkageAttributes, ANY_VALUE);
     s->built_ins = find_decorated(m, &m->version_arena, SpvDecorationBuiltIn, ANY_VALUE);
+    s->entry_points = s->names = id_map(m, &m->version_arena);
+    FOR_EACH_OP (entry, m, SpvOpEntryPoint)
+        id_set(&s->entry_points, word(entry, 2), offset_of(m, entry));
     FOR_EACH_OP (variable, m, SpvOpVariable) {
         if (variable->arg[0] == SpvStorageClassFunction)
             break;
@@ -80,28 +98,25 @@ Linkage linkage_of(Module *m, Id id)
                                                                              : LINK_OTHER;
 }
 
-static void find_names(Module *m, IdMap *names)
+static const IdMap *function_names(Module *m)
 {
-    *names = id_map(m, &m->version_arena);
+    Symbols *s = symbols(m);
+    if (s->has_names)
+        return &s->names;
     FOR_EACH_OP (name, m, SpvOpName) {
         if (op(def(m, word(name, 1))) == SpvOpFunction)
-            id_set(names, word(name, 1), offset_of(m, name));
+            id_set(&s->names, word(name, 1), offset_of(m, name));
     }
-    FOR_EACH_OP (entry, m, SpvOpEntryPoint)
-        id_set(names, word(entry, 2), offset_of(m, entry));
+    s->has_names = true;
+    return &s->names;
 }
 
 const char *name_of(Module *m, Id function)
 {
     Symbols *s = symbols(m);
-    if (!s->has_names)
-        find_names(m, &s->names);
-    s->has_names = true;
-
-    uint32_t name = id_get(&s->names, function), linkage = id_get(&s->linkages, function);
-    if (name && op(inst_at(m, name)) == SpvOpEntryPoint)
-        return string_at(m, inst_at(m, name), 3);
-    if (linkage)
-        return string_at(m, inst_at(m, linkage), 3);
-    return name ? string_at(m, inst_at(m, name), 2) : "";
+    uint32_t offset;
+    if ((offset = id_get(&s->entry_points, function)) || (offset = id_get(&s->linkages, function)))
+        return string_at(m, inst_at(m, offset), 3);
+    offset = id_get(function_names(m), function);
+    return offset ? string_at(m, inst_at(m, offset), 2) : "";
 }

@@ -22,7 +22,7 @@ bool is_uniform(Module *m, Id value)
         const Inst *inst = def(m, queue[next]);
         if (is_constant(m, queue[next]))
             continue;
-        if (op(inst) == SpvOpFunctionParameter && is_kernel(m, function_of(m, inst)->begin->id))
+        if (op(inst) == SpvOpFunctionParameter && is_kernel(m, function_of(m, inst)))
             continue;
         if (op(inst) == SpvOpVariable) {
             if (inst->arg[0] == SpvStorageClassFunction ||
@@ -49,7 +49,7 @@ static Facts operand_facts(Flow *flow, const Inst *inst, uint32_t first)
 {
     Facts facts = 0;
     for (uint32_t i = first; i < MIN(arg_count(inst), first + 4); i++)
-        facts |= flow_arg(flow, i);
+        facts |= flow_arg(flow, inst, i);
     return facts;
 }
 
@@ -74,11 +74,13 @@ static Facts transfer(Flow *flow, const Inst *inst)
     case SpvOpPhi:
         return CHANGING;
     case SpvOpLoad:
-        return is_volatile_load(inst) ? CHANGING | flow_arg(flow, 0) : flow_arg(flow, 0);
+        return is_volatile_load(inst) ? CHANGING | flow_arg(flow, inst, 0)
+                                      : flow_arg(flow, inst, 0);
     case SpvOpSelect:
-        return is_bool(m, inst->type) ? flow_arg(flow, 0) : flow_arg(flow, 0) & CHANGING;
+        return is_bool(m, inst->type) ? flow_arg(flow, inst, 0)
+                                      : flow_arg(flow, inst, 0) & CHANGING;
     case SpvOpFunctionCall:
-        return function_of(m, def(m, inst->arg[0]))->entry ? 0 : DIVERGENT;
+        return function_named(m, inst->arg[0])->entry ? 0 : DIVERGENT;
     case SpvOpExtInst:
         return opencl_op(m, inst) == NOT_OPENCL ? 0 : operand_facts(flow, inst, 2);
     default:

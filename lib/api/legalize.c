@@ -76,8 +76,7 @@ spvl_status spvl_legalize(const void *bytes, size_t size, const spvl_options *op
     *made = (spvl_result){.bytes = bytes, .size = size, .failure.offset = NO_OFFSET};
     made->report.arena.failure = &made->failure;
 
-    Module module;
-    module_init(&module, &made->failure, &made->report);
+    Module module = {.failure = &made->failure, .report = &made->report};
     try_rules(&module, made, enabled_rules(options));
     module_free(&module);
     return made->failure.status;

@@ -87,8 +87,8 @@ void list_in_interfaces(Module *m, Id variable)
     Edits *e = edits(m);
     bool is_needed = e->version >= VERSION_1_4 || def(m, variable)->arg[0] == SpvStorageClassInput;
     if (is_needed && !hash_get(&e->is_listed, variable)) {
-        hash_set(&m->edit_arena, &e->is_listed, variable, true);
-        PUSH(&m->edit_arena, e->interface, variable);
+        hash_set(&m->version_arena, &e->is_listed, variable, true);
+        PUSH(&m->version_arena, e->interface, variable);
     }
 }
 

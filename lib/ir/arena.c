@@ -5,7 +5,7 @@
 
 /* Checked builds set this to 0, so that sanitizers and fault injection see every allocation. */
 #ifndef CHUNK_SIZE
-#define CHUNK_SIZE 16384
+#define CHUNK_SIZE 4096
 #endif
 
 typedef struct Chunk {
@@ -19,6 +19,11 @@ void *reallocate(Failure *failure, void *block, size_t size)
     if (!moved)
         fail(failure, SPVL_OUT_OF_MEMORY, NO_OFFSET, "out of memory");
     return moved;
+}
+
+Arena arena_create(Failure *failure, void *home, size_t home_size)
+{
+    return (Arena){failure, NULL, home, CHUNK_SIZE ? home_size : 0, home, home_size};
 }
 
 void *arena_alloc_chunk(Arena *arena, size_t size)
@@ -54,5 +59,5 @@ void arena_rewind(Arena *arena, Arena earlier)
 
 void arena_clear(Arena *arena)
 {
-    arena_rewind(arena, (Arena){.failure = arena->failure});
+    arena_rewind(arena, arena_create(arena->failure, arena->home, arena->home_size));
 }

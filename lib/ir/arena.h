@@ -11,11 +11,14 @@ typedef struct Arena {
     struct Chunk *chunks;
     char *next;
     size_t left;
+    char *home; /* borrowed memory, which it fills before it allocates any */
+    size_t home_size;
 } Arena;
 
 /* realloc that fails the run, leaving `block` to its owner. */
 void *reallocate(Failure *failure, void *block, size_t size);
 
+Arena arena_create(Failure *failure, void *home, size_t home_size);
 void *arena_alloc_chunk(Arena *arena, size_t size);
 char *arena_string(Arena *arena, const char *text, size_t length);
 void arena_clear(Arena *arena);
@@ -31,6 +34,15 @@ static inline void *arena_alloc(Arena *arena, size_t size)
     arena->left -= size;
     arena->next += size;
     return arena->next - size;
+}
+
+/* Takes back the unused end of the newest allocation. Both must be multiples of 8. */
+static inline void arena_return(Arena *arena, void *from, const void *end)
+{
+    if (end == arena->next) {
+        arena->left += (size_t)(arena->next - (char *)from);
+        arena->next = from;
+    }
 }
 
 static inline void *arena_zeroed(Arena *arena, size_t size)

@@ -33,7 +33,7 @@ void emit_statement_words(Module *m, uint32_t opcode, const uint32_t *operands, 
 
 Id promise(Module *m, Id type)
 {
-    Inst *stand_in = arena_alloc(&m->edit_arena, sizeof *stand_in);
+    Inst *stand_in = arena_alloc(&m->version_arena, sizeof *stand_in);
     *stand_in = (Inst){3 << SpvWordCountShift | SpvOpFunctionParameter, type, new_id(m)};
     define(m, stand_in->id, words_of(stand_in));
     return stand_in->id;

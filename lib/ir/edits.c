@@ -9,9 +9,9 @@ enum { FREE_GROWTH_WORDS = 4 << 20, GROWTH_FACTOR = 16 };
 
 Edits *begin_edits(Module *m)
 {
-    Edits *e = m->cache.edits = NEW(&m->edit_arena, Edits, 1);
+    Edits *e = m->cache.edits = NEW(&m->version_arena, Edits, 1);
     e->version = m->words[VERSION_WORD];
-    e->is_replaced = e->substitutes = e->bequests = id_map(m, &m->edit_arena);
+    e->is_replaced = e->substitutes = e->bequests = id_map(m, &m->version_arena);
     return e;
 }
 
@@ -21,7 +21,8 @@ Id new_id(Module *m)
         fail(m->failure, SPVL_LIMIT, NO_OFFSET, "the rewrite would pass the id bound limit of %d",
              MAX_ID_BOUND);
     }
-    PUSH(&m->edit_arena, m->new_defs, (const Inst *)undefined_inst);
+    if (m->bound == m->def_capacity)
+        reserve_defs(m, m->bound, m->bound * 2);
     return m->bound++;
 }
 
@@ -31,24 +32,13 @@ void cursor_at(Module *m, uint32_t offset, Rank rank)
 }
 
 /* Nothing may come between a merge instruction and its branch. */
-static uint32_t offset_with_merge(Module *m, const Inst *branch)
-{
-    HashMap *merges = &edits(m)->merges;
-    if (!merges->count) {
-        for (uint32_t opcode = SpvOpLoopMerge; opcode <= SpvOpSelectionMerge; opcode++) {
-            FOR_EACH_OP (merge, m, opcode)
-                hash_set(&m->edit_arena, merges, offset_of(m, next_inst(merge)),
-                         offset_of(m, merge));
-        }
-    }
-    uint32_t merge = hash_get(merges, offset_of(m, branch));
-    return merge ? merge : offset_of(m, branch);
-}
-
 void cursor_before(Module *m, const Inst *inst)
 {
-    bool is_branch = op(inst) >= SpvOpBranch && op(inst) <= SpvOpSwitch;
-    cursor_at(m, is_branch ? offset_with_merge(m, inst) : offset_of(m, inst), RANK_BEFORE);
+    if (op(inst) >= SpvOpBranch && op(inst) <= SpvOpSwitch) {
+        const Inst *merge = previous_inst(m, inst);
+        inst = op(merge) == SpvOpLoopMerge || op(merge) == SpvOpSelectionMerge ? merge : inst;
+    }
+    cursor_at(m, offset_of(m, inst), RANK_BEFORE);
 }
 
 void cursor_after(Module *m, const Inst *inst)
@@ -68,17 +58,17 @@ void cursor_at_prologue(Module *m, const Function *function)
             if (op(inst) == SpvOpVariable)
                 last = inst;
         }
-        hash_set(&m->edit_arena, ends, function->begin->id, offset_of(m, next_inst(last)));
+        hash_set(&m->version_arena, ends, function->begin->id, offset_of(m, next_inst(last)));
     }
     cursor_at(m, hash_get(ends, function->begin->id), RANK_AFTER_PREVIOUS);
 }
 
 static Splice *new_splice(Module *m, uint32_t offset, Rank rank)
 {
-    Splice *splice = arena_alloc(&m->edit_arena, sizeof *splice);
+    Splice *splice = arena_alloc(&m->version_arena, sizeof *splice);
     *splice = (Splice){.offset = offset, .rank = rank};
     Edits *e = edits(m);
-    PUSH(&m->edit_arena, e->splices, splice);
+    PUSH(&m->version_arena, e->splices, splice);
     return splice;
 }
 
@@ -104,7 +94,7 @@ uint32_t *insert_at(Module *m, Cursor *cursor, uint32_t opcode, uint32_t length)
         cursor->splice = new_splice(m, cursor->offset, cursor->rank);
 
     Splice *splice = cursor->splice;
-    Pending *pending = arena_alloc(&m->edit_arena, sizeof *pending + length * sizeof(uint32_t));
+    Pending *pending = arena_alloc(&m->version_arena, sizeof *pending + length * sizeof(uint32_t));
     pending->next = NULL;
     pending->words[0] = length << SpvWordCountShift | opcode;
     *(splice->last ? &splice->last->next : &splice->first) = pending;
@@ -116,7 +106,7 @@ uint32_t *insert_at(Module *m, Cursor *cursor, uint32_t opcode, uint32_t length)
 void define(Module *m, Id id, const uint32_t *words)
 {
     if (id >= m->first_new_id)
-        m->new_defs.items[id - m->first_new_id] = (const Inst *)words;
+        m->defs[id] = (const Inst *)words;
 }
 
 static Splice *new_removal(Module *m, const Inst *inst)
@@ -144,7 +134,7 @@ uint32_t *edit_operands(Module *m, const Inst *inst)
     Edits *e = edits(m);
     if (!hash_get(&e->copies, offset_of(m, inst))) {
         edit_inst(m, inst, word_count(inst));
-        hash_set(&m->edit_arena, &e->copies, offset_of(m, inst), e->splices.count);
+        hash_set(&m->version_arena, &e->copies, offset_of(m, inst), e->splices.count);
     }
     return e->splices.items[hash_get(&e->copies, offset_of(m, inst)) - 1]->first->words;
 }
@@ -158,16 +148,15 @@ void replace_inst(Module *m, const Inst *inst, Id value)
         /* The usual case: the expansion ends in the old id, and no use has to change. */
         e->cursor.newest->id = inst->id;
         e->cursor.newest = NULL;
-        if (value == m->bound - 1) {
-            m->bound--;
-            m->new_defs.count--;
-        }
+        if (value == m->bound - 1)
+            m->defs[--m->bound] = UNDEFINED;
     } else if (has_unreadable_mention(m, inst->id)) {
         /* A last resort, since drivers compile OpCopyObject to a stack allocation. */
         uint32_t *copy = insert_at(m, &e->cursor, SpvOpCopyObject, 4);
         memcpy(copy + 1, (uint32_t[]){inst->type, inst->id, value}, 3 * sizeof *copy);
     } else {
         id_set(&e->substitutes, inst->id, value);
+        PUSH(&m->version_arena, e->substituted, inst->id);
         bequeath(m, inst->id, MOVE_NAMES, value >= m->first_new_id ? value : 0);
     }
 }

@@ -37,12 +37,12 @@ typedef struct Edits {
     uint64_t added_words;
     uint32_t version;
     IdMap is_replaced, substitutes;
-    IdMap bequests; /* the heir, then 3 bits of Bequest */
+    Numbers substituted; /* the ids that have one */
+    IdMap bequests;      /* the heir, then 3 bits of Bequest */
     Numbers interface;
     HashMap is_listed;     /* in that */
     HashMap copies;        /* by offset: the splice, from 1, that edit_operands() made */
     HashMap prologue_ends; /* by function id */
-    HashMap merges;        /* by the offset of the branch that each belongs to */
 } Edits;
 
 Edits *begin_edits(Module *m);
@@ -86,7 +86,9 @@ bool commit(Module *m);
 /* The same without the index, after which only the words may be used. */
 bool write_module(Module *m);
 
-/* Turns the bequests and the interface into edits. For commit(). */
+/* The steps of write_module(). The first turns the bequests and the interface into edits. The
+ * second changes the new instructions, and the old ones in `owned_words`. */
 void edit_annotations(Module *m);
+void substitute_uses(Module *m);
 
 #endif

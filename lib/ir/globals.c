@@ -16,7 +16,7 @@ typedef struct Globals {
 static Globals *globals(Module *m)
 {
     if (!m->cache.globals) {
-        m->cache.globals = NEW(&m->edit_arena, Globals, 1);
+        m->cache.globals = NEW(&m->version_arena, Globals, 1);
         uint32_t end = m->functions.count ? offset_of(m, m->functions.items[0].begin) : m->size;
         m->cache.globals->cursor = (Cursor){.offset = end, .rank = RANK_BEFORE};
     }
@@ -89,7 +89,7 @@ static Id search_globals(Module *m, Content wanted)
             found = id;
         uint64_t key = hashes_all ? key_of(m, content_of(inst)) : 0;
         if (hashes_all && !hash_get(&g->by_content, key))
-            hash_set(&m->edit_arena, &g->by_content, key, id);
+            hash_set(&m->version_arena, &g->by_content, key, id);
     }
     return found;
 }
@@ -101,7 +101,7 @@ static Id intern(Module *m, Content content)
     if (!id) {
         id = search_globals(m, content);
         id = id ? id : add_global(m, content);
-        hash_set(&m->edit_arena, known, key_of(m, content), id);
+        hash_set(&m->version_arena, known, key_of(m, content), id);
     }
     return id;
 }
@@ -248,7 +248,7 @@ Id constant_variable(Module *m, Id value)
         uint32_t operands[] = {SpvStorageClassUniformConstant, value};
         Id variable = add_global(m, (Content){SpvOpVariable, type, operands, 2});
         add_decoration(m, variable, SpvDecorationConstant, 0);
-        hash_set(&m->edit_arena, variables, value, variable);
+        hash_set(&m->version_arena, variables, value, variable);
         list_in_interfaces(m, variable);
     }
     return hash_get(variables, value);

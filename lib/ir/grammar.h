@@ -35,6 +35,13 @@ typedef struct OpInfo {
     bool synchronises;   /* work-items may wait for each other here */
 } OpInfo;
 
+/* The same facts of a core opcode, in the form that the scan is fastest with. */
+typedef struct Framing {
+    uint64_t id_bits[2]; /* the top bit of each of the leading ids */
+    int64_t no_result;   /* all ones or 0 */
+    uint32_t min_words, result_at;
+} Framing;
+
 typedef struct CapabilityInfo {
     const char *name;
     const char *extension; /* which offers it to older versions, or "" */
@@ -43,6 +50,7 @@ typedef struct CapabilityInfo {
 } CapabilityInfo;
 
 extern const OpInfo core_opcodes[CORE_OPCODES];
+extern const Framing core_framing[CORE_OPCODES];
 const OpInfo *vendor_opcode_info(uint32_t opcode);
 
 static inline const OpInfo *opcode_info(uint32_t opcode)

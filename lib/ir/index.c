@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { CHECKED_IDS = 4, FIRST_LINK = VENDOR_OPS + 1, MIN_FREE_LINKS = 16 };
+enum { CHECKED_IDS = 4 };
 
 /* The careful checks, for an instruction that the quick ones could not clear. */
 static void check_inst(const Module *m, const Inst *inst)
@@ -23,104 +23,92 @@ static void check_inst(const Module *m, const Inst *inst)
     }
     if (info->result_at && !word(inst, info->result_at))
         malformed(m, inst, "defines id 0");
-    if (info->result_at && m->def_offsets[word(inst, info->result_at)])
+    if (info->result_at && is_defined(m, word(inst, info->result_at)))
         malformed(m, inst, "defines an id that is already defined");
 }
 
-/* Two ids to a 64-bit word, without branches: adding 2^31 - bound carries a bad one into its top
- * bit, unless that is set already. */
-static bool any_id_out_of_bound(const uint32_t *operands, size_t count, uint32_t bound)
+/* Two words at a time, without a branch: one that is past the last id borrows into its top bit,
+ * unless that is set already. */
+static uint64_t ids_out_of_bound(const uint32_t *words, uint64_t id_bits, uint64_t last_ids)
 {
-    static const uint64_t masks[CHECKED_IDS + 1][2] = {{0, 0},
-                                                       {UINT32_MAX, 0},
-                                                       {UINT64_MAX, 0},
-                                                       {UINT64_MAX, UINT32_MAX},
-                                                       {UINT64_MAX, UINT64_MAX}};
-    const uint64_t top_bits = UINT64_C(0x8000000080000000),
-                   bias = top_bits - pair_key(bound, bound);
-    uint64_t first, second;
-    memcpy(&first, operands, sizeof first);
-    memcpy(&second, operands + 2, sizeof second);
-    first &= masks[count][0];
-    second &= masks[count][1];
-    return (first | second | (first + bias) | (second + bias)) & top_bits;
+    uint64_t pair;
+    memcpy(&pair, words, sizeof pair);
+    return (pair | (last_ids - pair)) & id_bits;
 }
 
-static void reserve_links(Module *m, uint32_t capacity)
-{
-    m->links = reallocate(m->failure, m->links, capacity * sizeof *m->links);
-    m->link_capacity = capacity;
-}
-
-/* The first links head the lists, so that adding to an empty one is no special case. */
-typedef struct Lists {
-    uint32_t count;
-    uint32_t last[FIRST_LINK];
-} Lists;
-
-static inline void add_link(Link *links, uint32_t *last, uint32_t link, size_t at)
+/* A list's head holds its last link in place of an offset, and starts as that link itself. */
+static inline void add_link(Link *links, size_t list, size_t link, size_t at)
 {
     links[link] = (Link){(uint32_t)at, 0};
-    links[*last].next = link;
-    *last = link;
+    links[links[list].offset].next = (uint32_t)link;
+    links[list].offset = (uint32_t)link;
 }
 
-/* Takes the instructions that start before `end`, until one needs a closer look. */
-static size_t scan_quickly(Module *m, Lists *lists, size_t at, size_t end)
+/* Takes the instructions that end by `end`, until one needs a closer look. */
+static size_t scan_quickly(Module *m, size_t at, size_t end)
 {
     const uint32_t *words = m->words;
-    const uint32_t size = m->size, bound = m->bound;
-    uint32_t *defs = m->def_offsets, link = lists->count;
+    const uint64_t last_ids = pair_key(m->bound - 1, m->bound - 1);
+    const Inst **defs = m->defs;
     Link *links = m->links;
-    for (uint32_t length; at < end; at += length) {
-        uint32_t opcode = words[at] & SpvOpCodeMask;
-        length = words[at] >> SpvWordCountShift;
-        if (opcode >= CORE_OPCODES)
+    size_t link = m->link_count;
+    const uint32_t *inst = words + at, *limit = words + end;
+    for (;; link++) {
+        uint16_t head[2]; /* read apart, as the next instruction's address waits for the length */
+        memcpy(&head[0], inst, 2);
+        memcpy(&head[1], (const char *)inst + 2, 2);
+        size_t opcode = head[0], length = head[1];
+        if (opcode >= CORE_OPCODES || (uintptr_t)inst + length * 4 > (uintptr_t)limit)
             break;
-        const OpInfo *info = &core_opcodes[opcode];
-        /* An instruction with no result defines id 0, which spares an unpredictable branch. */
-        uint32_t result_mask = -(uint32_t)(info->result_at != 0);
-        Id id = words[at + info->result_at] & result_mask;
-        if (length < info->min_words || at + length > size ||
-            any_id_out_of_bound(words + at + 1, MIN(info->leading_ids, length - 1), bound) ||
-            defs[id] & result_mask)
+        const Framing *framing = &core_framing[opcode];
+        /* An instruction with no result defines id -1, which spares an unpredictable branch. */
+        int64_t id = inst[framing->result_at] | framing->no_result;
+        if (length < framing->min_words ||
+            ids_out_of_bound(inst + 1, framing->id_bits[0], last_ids) |
+                ids_out_of_bound(inst + 3, framing->id_bits[1], last_ids) ||
+            defs[id] != UNDEFINED)
             break;
-        defs[id] = (uint32_t)at;
-        add_link(links, &lists->last[opcode], link++, at);
+        defs[id] = (const Inst *)inst;
+        defs[-1] = UNDEFINED;
+        add_link(links, opcode, link, (size_t)(inst - words));
+        inst += length;
     }
-    lists->count = link;
-    return at;
+    m->link_count = (uint32_t)link;
+    return (size_t)(inst - words);
 }
 
-static size_t scan_carefully(Module *m, Lists *lists, size_t at)
+static size_t scan_carefully(Module *m, size_t at)
 {
     const Inst *inst = inst_at(m, (uint32_t)at);
     check_inst(m, inst);
     uint32_t result_at = opcode_info(op(inst))->result_at;
     if (result_at)
-        m->def_offsets[word(inst, result_at)] = (uint32_t)at;
-    add_link(m->links, &lists->last[MIN(op(inst), VENDOR_OPS)], lists->count++, at);
+        m->defs[word(inst, result_at)] = inst;
+    add_link(m->links, MIN(op(inst), VENDOR_OPS), m->link_count++, at);
     return at + word_count(inst);
 }
 
 static void scan(Module *m)
 {
-    Lists lists;
-    lists.count = FIRST_LINK;
-    for (uint32_t list = 0; list < FIRST_LINK; list++) {
-        lists.last[list] = list;
-        m->links[list] = (Link){0};
-    }
-    m->def_offsets[0] = 1; /* so that defining id 0 looks like defining it again */
+    /* Real instructions take over 3 words on average. */
+    size_t capacity = FIRST_LINK + m->size / 3;
+    m->links = arena_alloc(&m->version_arena, capacity * sizeof(Link));
+    for (uint32_t list = 0; list < FIRST_LINK; list++)
+        m->links[list] = (Link){list, 0};
+    m->link_count = FIRST_LINK;
+    m->defs[0] = NULL; /* so that defining id 0 looks like defining it again */
     for (size_t at = HEADER_WORDS; at < m->size;) {
-        if (m->link_capacity - lists.count < MIN_FREE_LINKS)
-            reserve_links(m, m->link_capacity + m->link_capacity / 2);
-        size_t room = m->link_capacity - lists.count - 1;
-        at = scan_quickly(m, &lists, at, MIN(at + room, m->size - CHECKED_IDS));
-        if (at < m->size)
-            at = scan_carefully(m, &lists, at);
+        if (m->link_count == capacity) {
+            capacity += m->size - at;
+            m->links = memcpy(arena_alloc(&m->version_arena, capacity * sizeof(Link)), m->links,
+                              m->link_count * sizeof(Link));
+        }
+        size_t room = capacity - m->link_count - 1;
+        at = scan_quickly(m, at, MIN(at + room, m->size - CHECKED_IDS));
+        at = scan_carefully(m, at);
     }
-    m->def_offsets[0] = 0;
+    m->defs[0] = UNDEFINED;
+    arena_return(&m->version_arena, m->links + m->link_count, m->links + capacity);
 }
 
 /* An opcode newer than our headers may define ids. They are the ones that nothing else defines. */
@@ -129,8 +117,8 @@ static void guess_unknown_results(Module *m)
     FOR_EACH_OP (inst, m, VENDOR_OPS) {
         for (uint32_t i = 1; !is_known_opcode(op(inst)) && i < MIN(word_count(inst), 3); i++) {
             Id id = word(inst, i);
-            if (id && id < m->bound && !m->def_offsets[id]) {
-                m->def_offsets[id] = offset_of(m, inst);
+            if (id && id < m->bound && !is_defined(m, id)) {
+                m->defs[id] = inst;
                 break;
             }
         }
@@ -183,18 +171,15 @@ static void check_complete(const Module *m)
 
 void index_module(Module *m)
 {
-    arena_clear(&m->edit_arena);
+    arena_clear(&m->version_arena);
     memset(&m->cache, 0, sizeof m->cache);
     memset(&m->functions, 0, sizeof m->functions);
     m->recent_function = NULL;
-    memset(&m->new_defs, 0, sizeof m->new_defs);
 
     m->bound = m->first_new_id = m->words[BOUND_WORD];
-    m->def_offsets = reallocate(m->failure, m->def_offsets, m->bound * sizeof *m->def_offsets);
-    memset(m->def_offsets, 0, m->bound * sizeof *m->def_offsets);
-    if (!m->links)
-        reserve_links(m, FIRST_LINK + m->size / 4 + MIN_FREE_LINKS);
-
+    reserve_defs(m, 0, likely_bound(m) + 1);
+    m->defs++;
+    m->def_capacity--;
     scan(m);
     guess_unknown_results(m);
     find_functions(m);

@@ -3,22 +3,46 @@
 #include <stdlib.h>
 #include <string.h>
 
-const uint32_t undefined_inst[4] = {1 << SpvWordCountShift | SpvOpNop};
+const uint32_t nop_words[4] = {1 << SpvWordCountShift | SpvOpNop};
 
-void module_init(Module *m, Failure *failure, struct Report *report)
+/* One block that holds what most modules need. glibc keeps free memory up to twice the largest
+ * block that it has seen, less 128 KiB. Past that the next call spends half of its time in page
+ * faults. */
+void make_arenas(Module *m)
 {
-    *m = (Module){.failure = failure, .report = report};
-    m->version_arena.failure = m->edit_arena.failure = m->scratch.failure = failure;
+    enum { MIN_WORDS = 100 << 8, SCRATCH_PER_WORD = 2, VERSION_PER_WORD = 9 };
+    size_t words = MAX(m->size, MIN_WORDS) / 8 * 8, scratch = words * SCRATCH_PER_WORD;
+    size_t version = words * VERSION_PER_WORD;
+    char *block = m->workspace = reallocate(m->failure, NULL, scratch + version);
+    m->scratch = arena_create(m->failure, block, scratch);
+    m->version_arena = arena_create(m->failure, block + scratch, version);
 }
 
 void module_free(Module *m)
 {
     arena_clear(&m->version_arena);
-    arena_clear(&m->edit_arena);
     arena_clear(&m->scratch);
+    free(m->workspace);
     free(m->owned_words);
-    free(m->def_offsets);
-    free(m->links);
+}
+
+uint32_t *own_words(Module *m)
+{
+    size_t size = m->size * sizeof *m->words;
+    if (!m->owned_words)
+        m->owned_words = memcpy(reallocate(m->failure, NULL, size), m->words, size);
+    return m->owned_words;
+}
+
+void reserve_defs(Module *m, uint32_t count, uint32_t capacity)
+{
+    const Inst **defs = arena_alloc(&m->version_arena, capacity * sizeof(const Inst *));
+    for (Id id = 0; id < count; id++)
+        defs[id] = m->defs[id];
+    for (Id id = count; id < capacity; id++)
+        defs[id] = UNDEFINED;
+    m->defs = defs;
+    m->def_capacity = capacity;
 }
 
 _Noreturn void malformed(const Module *m, const Inst *inst, const char *problem)
@@ -62,18 +86,26 @@ bool is_non_semantic_set(const Module *m, Id set)
     return starts_with(set_name(m, set), "NonSemantic.");
 }
 
+const Inst *previous_inst(const Module *m, const Inst *inst)
+{
+    const Link *found = m->links + FIRST_LINK;
+    for (uint32_t count = m->link_count - FIRST_LINK; count > 1; count -= count / 2)
+        found += found[count / 2].offset < offset_of(m, inst) ? count / 2 : 0;
+    return inst_at(m, found->offset);
+}
+
 const Function *search_functions(Module *m, const Inst *inst)
 {
     /* Walks go in module order. */
     const Function *found = m->recent_function ? m->recent_function + 1 : m->functions.items;
     if (m->functions.count && function_index(m, found) < m->functions.count &&
-        inst >= found->begin && inst <= found->end)
+        is_inside(found, inst))
         return m->recent_function = found;
 
     found = m->functions.items;
     for (uint32_t count = m->functions.count; count > 1; count -= count / 2)
         found += found[count / 2].begin <= inst ? count / 2 : 0;
-    if (!found || inst < found->begin || inst > found->end)
+    if (!found || !is_inside(found, inst))
         return NULL;
     return m->recent_function = found;
 }

@@ -47,23 +47,24 @@ typedef struct Module {
     const uint32_t *words;
     uint32_t size;
     uint32_t input_size;
-    uint32_t *owned_words; /* `words`, unless those are the caller's */
+    uint32_t *owned_words; /* `words`, or null while those are the caller's */
+    size_t owned_capacity;
     bool changed;
 
     Id bound; /* grows as the builder makes ids */
     Id first_new_id;
-    uint32_t *def_offsets;         /* by id, below the first new one */
-    VECTOR(const Inst *) new_defs; /* by id, from there on */
+    const Inst **defs; /* by id */
+    uint32_t def_capacity;
     Link *links; /* first a head for each core opcode, and one for all the others */
-    uint32_t link_capacity;
+    uint32_t link_count;
     VECTOR(Function) functions;
     const Function *recent_function;
     const Inst *memory_model;
     uint32_t pointer_width;
     Id opencl_set;
 
-    Arena version_arena; /* lives until the next version is written */
-    Arena edit_arena;    /* lives until that is indexed */
+    void *workspace;     /* the home of both arenas */
+    Arena version_arena; /* lives until the next version is indexed */
     Arena scratch;       /* lives until the pass ends */
 
     /* Made on demand, for one version. */
@@ -71,26 +72,32 @@ typedef struct Module {
         struct Edits *edits;
         struct Globals *globals;
         struct Layouts *layouts;
+        struct Decorations *decorations;
         struct Symbols *symbols;
-        struct Calls *calls;
+        IdLists *callers;
+        uint8_t *roles;
         struct Stores *stores;
         struct Places *places;
-        struct Graphs *graphs;
+        struct Cfg *graphs;
         struct LoopSpan *loop_spans;
         struct Flow *variation;
         struct Lockstep *lockstep;
+        IdMap *positions;
         IdMap *origins;
         IdMap *waiting;
         IdMap *divided;
         IdMap *in_memory;
         IdMap *unreadable_mentions;
         HashMap hidden_constants, built_ins;
-        uint64_t decoration_bits;
     } cache;
 } Module;
 
-void module_init(Module *m, Failure *failure, struct Report *report);
+/* Once `size` is known. */
+void make_arenas(Module *m);
 void module_free(Module *m);
+
+/* `owned_words`, copied from the caller's if there are none yet. */
+uint32_t *own_words(Module *m);
 
 /* ---- Instructions ---- */
 
@@ -145,20 +152,21 @@ static inline uint32_t offset_of(const Module *m, const Inst *inst)
     return (uint32_t)(words_of(inst) - m->words);
 }
 
-extern const uint32_t undefined_inst[4];
+extern const uint32_t nop_words[4];
+#define UNDEFINED ((const Inst *)nop_words)
 
 /* The instruction that defines `id`, or an OpNop. Any number is safe to ask about. */
 static inline const Inst *def(const Module *m, Id id)
 {
-    if (id < m->first_new_id && m->def_offsets[id])
-        return inst_at(m, m->def_offsets[id]);
-    uint32_t index = id - m->first_new_id;
-    return index < m->new_defs.count ? m->new_defs.items[index] : (const Inst *)undefined_inst;
+    return id < m->bound ? m->defs[id] : UNDEFINED;
 }
+
+/* Moves `defs` to a table with room for more ids, keeping the first `count`. */
+void reserve_defs(Module *m, uint32_t count, uint32_t capacity);
 
 static inline bool is_defined(const Module *m, Id id)
 {
-    return op(def(m, id)) != SpvOpNop;
+    return def(m, id) != UNDEFINED;
 }
 
 /* The string that starts at word `index`. */
@@ -196,6 +204,12 @@ static inline uint32_t first_link(const Module *m, uint32_t opcode)
     return m->links[opcode].next;
 }
 
+/* A list's head holds its last link in place of an offset. */
+static inline uint32_t last_link(const Module *m, uint32_t opcode)
+{
+    return m->links[opcode].offset;
+}
+
 static inline bool has_op(const Module *m, uint32_t opcode)
 {
     return first_link(m, opcode) != 0;
@@ -215,8 +229,11 @@ static inline const Inst *follow_link(const Module *m, uint32_t *link)
     return inst_at(m, here.offset);
 }
 
+/* The instruction in front of one in a function. */
+const Inst *previous_inst(const Module *m, const Inst *inst);
+
 /* As an opcode below, selects every instruction from an extension. */
-enum { VENDOR_OPS = CORE_OPCODES };
+enum { VENDOR_OPS = CORE_OPCODES, FIRST_LINK };
 
 /* Every instruction with one opcode, in module order. The outer loop only declares the link. */
 #define FOR_EACH_OP(inst, m, opcode)                                                 \
@@ -230,14 +247,19 @@ enum { VENDOR_OPS = CORE_OPCODES };
     for (const Inst *(inst) = next_inst((function)->begin); (inst) != (function)->end; \
          (inst) = next_inst(inst))
 
+static inline bool is_inside(const Function *function, const Inst *inst)
+{
+    uintptr_t begin = (uintptr_t)function->begin;
+    return (uintptr_t)inst - begin <= (uintptr_t)function->end - begin;
+}
+
 const Function *search_functions(Module *m, const Inst *inst);
 
 /* The function around an instruction of this version, or null. Walks ask about one many times. */
 static inline const Function *find_function(Module *m, const Inst *inst)
 {
     const Function *recent = m->recent_function;
-    return recent && inst >= recent->begin && inst <= recent->end ? recent
-                                                                  : search_functions(m, inst);
+    return recent && is_inside(recent, inst) ? recent : search_functions(m, inst);
 }
 
 /* The same for an instruction that must be in one. */
@@ -249,14 +271,25 @@ static inline const Function *function_of(Module *m, const Inst *inst)
     return function;
 }
 
+static inline const Function *function_named(Module *m, Id id)
+{
+    return function_of(m, def(m, id));
+}
+
 static inline uint32_t function_index(const Module *m, const Function *function)
 {
     return (uint32_t)(function - m->functions.items);
 }
 
+/* With room for the ids that most rewrites add. */
+static inline uint32_t likely_bound(const Module *m)
+{
+    return m->bound + m->bound / 16 + 128;
+}
+
 static inline IdMap id_map(const Module *m, Arena *arena)
 {
-    return (IdMap){.arena = arena, .expected_ids = m->bound + m->bound / 16 + 16};
+    return (IdMap){.arena = arena, .expected_ids = likely_bound(m)};
 }
 
 /* One of the maps in `m->cache`, made if it is not there yet. */

@@ -17,28 +17,30 @@ static inline uint32_t first_operand(const Inst *inst)
 /* The words from one case of an OpSwitch to the next: its literal and its label. */
 uint32_t switch_stride(const Module *m, const Inst *inst);
 
-/* The words of an instruction that name the blocks it may branch to. */
-typedef struct Targets {
+/* Some of an instruction's words, evenly spaced. */
+typedef struct Span {
     uint32_t at, end, stride;
-} Targets;
+} Span;
 
-static inline Targets targets_of(const Module *m, const Inst *inst)
+#define FOR_EACH_IN_SPAN(item, span) \
+    for (Span item = (span); (item).at < (item).end; (item).at += (item).stride)
+
+/* The words that name the blocks that it may branch to. */
+static inline Span targets_of(const Module *m, const Inst *inst)
 {
     switch (op(inst)) {
     case SpvOpBranch:
-        return (Targets){1, 2, 1};
+        return (Span){1, 2, 1};
     case SpvOpBranchConditional:
-        return (Targets){2, 4, 1};
+        return (Span){2, 4, 1};
     case SpvOpSwitch:
-        return (Targets){2, word_count(inst), switch_stride(m, inst)};
+        return (Span){2, word_count(inst), switch_stride(m, inst)};
     default:
-        return (Targets){0};
+        return (Span){0};
     }
 }
 
-#define FOR_EACH_TARGET(target, m, inst)                                   \
-    for (Targets target = targets_of(m, inst); (target).at < (target).end; \
-         (target).at += (target).stride)
+#define FOR_EACH_TARGET(target, m, inst) FOR_EACH_IN_SPAN (target, targets_of(m, inst))
 
 /* Whether an instruction that we cannot read may use `id`. Such an id has to stay defined. */
 bool has_unreadable_mention(Module *m, Id id);

@@ -82,5 +82,6 @@ void read_module(Module *m, const void *bytes, size_t size)
     }
     m->words = bytes;
     check_header(m);
+    make_arenas(m);
     index_module(m);
 }

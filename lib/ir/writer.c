@@ -1,6 +1,5 @@
 /* Applies the edits: untouched stretches are copied as blocks, with the splices between them. */
 #include "ir/edits.h"
-#include "ir/operands.h"
 #include "ir/reader.h"
 
 #include <stdlib.h>
@@ -31,55 +30,43 @@ static Order *sort_splices(Module *m, const Edits *e)
 
 static uint32_t *append(uint32_t *out, const uint32_t *words, uint32_t count)
 {
-    memcpy(out, words, count * sizeof *out);
+    memmove(out, words, count * sizeof *out);
     return out + count;
 }
 
-static uint32_t write_words(const Module *m, const Order *order, uint32_t count, uint32_t *words)
+/* Makes `owned_words` large enough for the next version, and returns where the old one then lies.
+ * If that was there already, it moves up just far enough that the writer cannot overtake it. */
+static const uint32_t *make_room(Module *m, uint64_t added_words)
 {
-    uint32_t *out = words;
+    bool is_in_place = m->owned_words != NULL;
+    size_t needed = m->size + added_words;
+    if (needed > m->owned_capacity) {
+        size_t capacity = needed + needed / 32;
+        m->owned_words = reallocate(m->failure, m->owned_words, capacity * sizeof(Id));
+        m->owned_capacity = capacity;
+    }
+    return is_in_place ? memmove(m->owned_words + added_words, m->owned_words, m->size * sizeof(Id))
+                       : m->words;
+}
+
+static void write_words(Module *m, const Edits *e)
+{
+    const Order *order = sort_splices(m, e);
+    const uint32_t *old = make_room(m, e->added_words);
+    uint32_t *out = m->owned_words;
     uint32_t copied = 0;
-    for (uint32_t i = 0; i < count; i++) {
+    for (uint32_t i = 0; i < e->splices.count; i++) {
         const Splice *splice = order[i].splice;
         if (splice->offset > copied)
-            out = append(out, m->words + copied, splice->offset - copied);
+            out = append(out, old + copied, splice->offset - copied);
         copied = MAX(copied, splice->offset + splice->removed_words);
         for (const Pending *pending = splice->first; pending; pending = pending->next)
             out = append(out, pending->words, pending->words[0] >> SpvWordCountShift);
     }
-    return (uint32_t)(append(out, m->words + copied, m->size - copied) - words);
-}
-
-/* A substitute may have a substitute. Follows each such chain once. */
-static void shorten_substitutes(const Module *m, IdMap *substitutes)
-{
-    for (Id id = 1; !is_empty_map(substitutes) && id < m->bound; id++) {
-        Id last = id;
-        for (uint32_t steps = 0; id_get(substitutes, last); steps++) {
-            if (steps == m->bound)
-                malformed(m, def(m, id), "depends on its own result");
-            last = id_get(substitutes, last);
-        }
-        for (Id at = id, next; at != last; at = next) {
-            next = id_get(substitutes, at);
-            id_set(substitutes, at, last);
-        }
-    }
-}
-
-static void substitute_uses(const Module *m, const IdMap *substitutes, uint32_t *words,
-                            uint32_t size)
-{
-    bool in_functions = false;
-    for (uint32_t *at = words + HEADER_WORDS; at < words + size; at += *at >> SpvWordCountShift) {
-        const Inst *inst = (const Inst *)at;
-        in_functions |= op(inst) == SpvOpFunction;
-        /* Backwards, since the selector of an OpSwitch says how to read the words after it. */
-        for (uint32_t i = word_count(inst) - 1; in_functions && i >= first_operand(inst); i--) {
-            if (id_get(substitutes, at[i]) && word_kind(m, inst, i) == WORD_ID)
-                at[i] = id_get(substitutes, at[i]);
-        }
-    }
+    m->size = (uint32_t)(append(out, old + copied, m->size - copied) - m->owned_words);
+    m->words = m->owned_words;
+    m->owned_words[VERSION_WORD] = e->version;
+    m->owned_words[BOUND_WORD] = m->bound;
 }
 
 bool write_module(Module *m)
@@ -90,21 +77,8 @@ bool write_module(Module *m)
         return false;
 
     edit_annotations(m);
-    shorten_substitutes(m, &e->substitutes);
-    arena_clear(&m->version_arena); /* which makes room for the new words */
-    const Order *order = sort_splices(m, e);
-
-    /* Nothing can fail from here until the module owns the new words. */
-    uint32_t *words = reallocate(m->failure, NULL, (m->size + e->added_words) * sizeof *words);
-    uint32_t size = write_words(m, order, e->splices.count, words);
-    words[VERSION_WORD] = e->version;
-    words[BOUND_WORD] = m->bound;
-    if (!is_empty_map(&e->substitutes))
-        substitute_uses(m, &e->substitutes, words, size);
-
-    free(m->owned_words);
-    m->words = m->owned_words = words;
-    m->size = size;
+    substitute_uses(m);
+    write_words(m, e);
     m->changed = true;
     return true;
 }

@@ -7,7 +7,7 @@
 static bool has_dead_loop(Module *m, const Function *kernel)
 {
     const Cfg *cfg = cfg_of(m, kernel);
-    if (cfg->count < 3 || !is_loop_header(cfg, 1) || !ends_in_wait(m, cfg, 2))
+    if (cfg->count < 3 || !is_loop_header(cfg, 1) || !cfg->items[2].ends_in_wait)
         return false;
     const Inst *first = next_inst(cfg->items[1].label);
     return op(first) == SpvOpLoad && is_hidden(m, first->id);
@@ -33,10 +33,10 @@ void add_dead_loops(Module *m, IdMap *marked)
 {
     if (is_empty_map(marked))
         return;
-    mark_callers(m, marked);
+    mark_callers(m, marked, true);
     FOR_EACH_FUNCTION (function, m) {
-        Id id = function->begin->id;
-        if (id_get(marked, id) && is_kernel(m, id) && !has_dead_loop(m, function))
+        if (id_get(marked, function->begin->id) && is_kernel(m, function) &&
+            !has_dead_loop(m, function))
             add_dead_loop(m, function);
     }
 }

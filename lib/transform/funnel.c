@@ -20,7 +20,7 @@ const char *funnel_obstacle(Module *m, const Region *region)
     if (region->join == region->cfg->count && is_aggregate(m, region->function->begin->type))
         return "its function returns an aggregate";
     FOR_EACH (uint32_t, block, region->shared) {
-        if (ends_in_wait(m, region->cfg, *block))
+        if (region->cfg->items[*block].ends_in_wait)
             return "its paths meet other paths that have a barrier of their own";
         FOR_EACH_IN_BLOCK (inst, &region->cfg->items[*block]) {
             for (uint32_t i = 1; i < word_count(inst); i++) {
@@ -152,7 +152,7 @@ void add_funnel(Module *m, Region *region)
 
     FOR_EACH (uint32_t, number, region->own) {
         const Block *block = &blocks[*number];
-        if (ends_in_cut(region->cfg, *number))
+        if (region->cfg->items[*number].ends_in_cut)
             continue;
         hash_set(&m->scratch, &f.is_own, word(block->label, 1), true);
         cursor_at(m, offset_of(m, block->terminator), RANK_BEFORE);

@@ -4,9 +4,10 @@
 void lower_each(Module *m, uint32_t opcode, Lowering *lowering)
 {
     FOR_EACH_OP (inst, m, opcode) {
-        if (id_get(&edits(m)->is_replaced, word_count(inst) > 2 ? inst->id : 0))
+        Edits *e = edits(m);
+        if (word_count(inst) < 3 || id_get(&e->is_replaced, inst->id))
             continue;
-        cursor_before(m, inst);
+        e->cursor = (Cursor){.offset = offset_of(m, inst), .rank = RANK_BEFORE};
         Id value = lowering(m, inst);
         if (value) {
             function_of(m, inst);

@@ -4,8 +4,9 @@
 import json
 import re
 import sys
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 Entry = dict[str, Any]
 
@@ -13,6 +14,18 @@ CORE_OPCODES = 448  # as in grammar.h
 SYNCHRONISING = re.compile(
     r"Op(?!MemoryBarrier|Type|Get|.*Decorat).*(Group|Subgroup|Barrier|PointerCall)"
 )
+
+
+class Opcode(NamedTuple):
+    """As OpInfo in grammar.h."""
+
+    name: str = "an unknown opcode"
+    operands: str = "?*"
+    opcode: int = 0
+    min_words: int = 1
+    result_at: int = 0
+    leading_ids: int = 0
+    synchronises: int = 1
 
 
 def operand_code(operand: Entry, kinds: dict[str, Entry]) -> str:
@@ -37,7 +50,7 @@ def operand_code(operand: Entry, kinds: dict[str, Entry]) -> str:
     return "?*" if "Id" in parameters else "l*"
 
 
-def opcode_row(instruction: Entry, kinds: dict[str, Entry]) -> str:
+def read_opcode(instruction: Entry, kinds: dict[str, Entry]) -> Opcode:
     name, opcode = instruction["opname"], instruction["opcode"]
     operands = instruction.get("operands", [])
     names = [operand["kind"] for operand in operands]
@@ -52,10 +65,18 @@ def opcode_row(instruction: Entry, kinds: dict[str, Entry]) -> str:
         # Vendors revise their instructions, so insist on no more than the result.
         required = leading_ids = result_at
     synchronises = int(bool(SYNCHRONISING.match(name)))
-    return (
-        f'{{"{name}", "{pattern}", {opcode}, {required + 1}, {result_at}, '
-        f"{min(leading_ids, 4)}, {synchronises}}}"
-    )
+    return Opcode(name, pattern, opcode, required + 1, result_at, min(leading_ids, 4), synchronises)
+
+
+def info_row(opcode: Opcode) -> str:
+    return "{" + ", ".join(map(json.dumps, opcode)) + "}"
+
+
+def framing_row(opcode: Opcode) -> str:
+    top_bits = sum(1 << 32 * index + 31 for index in range(opcode.leading_ids))
+    high, low = divmod(top_bits, 1 << 64)
+    no_result = 0 if opcode.result_at else -1
+    return f"{{{{{low:#x}, {high:#x}}}, {no_result}, {opcode.min_words}, {opcode.result_at}}}"
 
 
 def capability_rows(capabilities: list[Entry]) -> list[str]:
@@ -71,31 +92,26 @@ def capability_rows(capabilities: list[Entry]) -> list[str]:
     ]
 
 
-def table(declaration: str, rows: list[str]) -> str:
+def table(declaration: str, rows: Iterable[str]) -> str:
     return f"{declaration} = {{\n" + "".join(f"    {row},\n" for row in rows) + "};\n"
 
 
 def main() -> None:
     core, opencl = (json.loads(Path(name).read_bytes()) for name in sys.argv[2:])
     kinds = {kind["kind"]: kind for kind in core["operand_kinds"]}
-    by_opcode = {entry["opcode"]: entry for entry in reversed(core["instructions"])}
-    unknown = '{"an unknown opcode", "?*", 0, 1, 0, 0, 1}'
-    core_rows = [
-        opcode_row(by_opcode[opcode], kinds) if opcode in by_opcode else unknown
-        for opcode in range(CORE_OPCODES)
-    ]
-    vendor_rows = [
-        opcode_row(by_opcode[op], kinds) for op in sorted(by_opcode) if op >= CORE_OPCODES
-    ]
+    known = {entry["opcode"]: read_opcode(entry, kinds) for entry in core["instructions"][::-1]}
+    core_opcodes = [known.get(number, Opcode()) for number in range(CORE_OPCODES)]
+    vendor_opcodes = [known[number] for number in sorted(known) if number >= CORE_OPCODES]
     literal_last = [
         str(entry["opcode"])
         for entry in opencl["instructions"]
         if not entry["operands"][-1]["kind"].startswith("Id")
     ]
     Path(sys.argv[1]).write_text(
-        table("const OpInfo core_opcodes[CORE_OPCODES]", core_rows)
-        + table("static const OpInfo vendor_opcodes[]", vendor_rows)
-        + f"static const OpInfo unknown_opcode = {unknown};\n"
+        table("const OpInfo core_opcodes[CORE_OPCODES]", map(info_row, core_opcodes))
+        + table("const Framing core_framing[CORE_OPCODES]", map(framing_row, core_opcodes))
+        + table("static const OpInfo vendor_opcodes[]", map(info_row, vendor_opcodes))
+        + f"static const OpInfo unknown_opcode = {info_row(Opcode())};\n"
         + table(
             "static const CapabilityInfo capabilities[]",
             capability_rows(kinds["Capability"]["enumerants"]),
