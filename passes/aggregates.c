@@ -8,11 +8,24 @@
 
 #include <string.h>
 
-static bool has_aggregate_signature(const Module *m, const Function *function)
+static bool passes_aggregate(const Module *m, const Inst *type)
 {
-    const Inst *type = def(m, function->begin->arg[1]);
     for (uint32_t i = 2; op(type) == SpvOpTypeFunction && i < word_count(type); i++) {
         if (is_aggregate(m, word(type, i)))
+            return true;
+    }
+    return false;
+}
+
+static bool has_aggregate_signature(const Module *m, const Function *function)
+{
+    return passes_aggregate(m, def(m, function->begin->arg[1]));
+}
+
+static bool has_any_aggregate_signature(const Module *m)
+{
+    FOR_EACH_OP (type, m, SpvOpTypeFunction) {
+        if (passes_aggregate(m, type))
             return true;
     }
     return false;
@@ -95,7 +108,16 @@ static void report_fixed_result(Module *m, const Function *function, const char 
         report_left(m, inst_at(m, call), "the callee returns an aggregate, and %s", reason);
 }
 
-static void choose_signatures(Scalarizer *s)
+static void split_signature(Scalarizer *s, Id function, IdMap *candidates)
+{
+    Module *m = s->m;
+    id_set(&s->splits_signature, function, true);
+    id_set(candidates, function, true);
+    FOR_EACH_LISTED (call, callers(m), function)
+        id_set(candidates, function_of(m, inst_at(m, call))->begin->id, true);
+}
+
+static void choose_signatures(Scalarizer *s, IdMap *candidates)
 {
     Module *m = s->m;
     FOR_EACH_FUNCTION (function, m) {
@@ -103,7 +125,7 @@ static void choose_signatures(Scalarizer *s)
             continue;
         const char *reason = why_fixed(m, function);
         if (!reason && linkage_of(m, function->begin->id) == LINK_INTERNAL)
-            id_set(&s->splits_signature, function->begin->id, true);
+            split_signature(s, function->begin->id, candidates);
         else if (reason && is_aggregate(m, function->begin->type))
             report_fixed_result(m, function, reason);
     }
@@ -141,19 +163,14 @@ void scalarize_aggregates(Module *m)
 {
     if (!has_op(m, SpvOpTypeStruct) && !has_op(m, SpvOpTypeArray))
         return;
-    free_exported_bodies(m);
+    bool has_signatures = has_any_aggregate_signature(m);
+    if (has_signatures)
+        free_exported_bodies(m);
 
     Scalarizer s = scalarizer_create(m);
-    choose_signatures(&s);
     IdMap candidates = find_candidates(m);
-    FOR_EACH_FUNCTION (function, m) {
-        if (!id_get(&s.splits_signature, function->begin->id))
-            continue;
-        id_set(&candidates, function->begin->id, true);
-        FOR_EACH_LISTED (call, callers(m), function->begin->id)
-            id_set(&candidates, function_of(m, inst_at(m, call))->begin->id, true);
-    }
-
+    if (has_signatures)
+        choose_signatures(&s, &candidates);
     FOR_EACH_FUNCTION (function, m) {
         const Inst *first =
             id_get(&candidates, function->begin->id) ? survey_aggregates(&s, function) : NULL;

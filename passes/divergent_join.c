@@ -50,10 +50,17 @@ static uint32_t after_run(const Cfg *cfg, uint32_t side)
     return next.count == 1 ? next.items[0] : side;
 }
 
-/* Most branches are a plain `if` or `if else`, and need no search for their join. */
+static bool ends_function(const Cfg *cfg, uint32_t side)
+{
+    return !cfg->items[end_of_run(cfg, side)].successors.count;
+}
+
+/* Most branches are a plain `if`, `if else` or return, and need no search for their join. */
 static bool is_plain(const Cfg *cfg, BlockList sides)
 {
     uint32_t left = sides.items[0], right = sides.items[1];
+    if (ends_function(cfg, left) || ends_function(cfg, right))
+        return true;
     uint32_t after_left = after_run(cfg, left), after_right = after_run(cfg, right);
     return sides.count == 2 &&
            (after_left == right || after_right == left || after_left == after_right);

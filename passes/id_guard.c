@@ -257,8 +257,10 @@ static bool may_guard(Module *m, Guards *guards, const Inst *branch)
         guards->decides = !float_width(m, result) && !is_vector(m, result) && may_run(m, function);
         guards->opening = NULL;
     }
+    uint32_t test = op(def(m, word(branch, 1)));
+    bool tests_floats = test >= SpvOpFOrdEqual && test <= SpvOpFUnordGreaterThanEqual;
     int steps = MAX_STEPS_TO_RETURN;
-    return guards->decides && can_return(m, branch, &steps);
+    return guards->decides && !tests_floats && can_return(m, branch, &steps);
 }
 
 static bool can_read_id(Module *m)

@@ -36,13 +36,9 @@ static bool may_be_called_conditionally(Module *m, Id function)
 
 static bool has_conditional_barrier(BarrierGraph *g)
 {
-    uint32_t returns = 0;
-    FOR_EACH (const Block, block, *g->cfg)
-        returns += is_return(block->terminator);
-    for (uint32_t block = 0; block < g->cfg->count; block++) {
-        bool is_certain =
-            returns == 1 ? dominates(g->post_dominators, block, 0) : returns && !block;
-        if (g->cfg->items[block].ends_in_wait && !is_certain)
+    for (uint32_t block = 1; block < g->cfg->count; block++) {
+        if (g->cfg->items[block].ends_in_wait &&
+            (g->cfg->exit == g->cfg->count || !dominates(g->post_dominators, block, 0)))
             return true;
     }
     return may_be_called_conditionally(g->m, g->function->begin->id);

@@ -9,6 +9,7 @@ typedef struct Draft {
     VECTOR(Block) blocks;
     uint32_t *numbers; /* of the block at each label, by label_slot() */
     size_t edge_bound;
+    uint32_t returns, last_return;
 } Draft;
 
 /* A label takes two words. */
@@ -70,6 +71,10 @@ static void list_blocks(Draft *d)
         const Inst *label = linked_inst(m, link), *terminator = linked_inst(m, last);
         d->numbers[label_slot(function, label)] = d->blocks.count;
         const Inst *first = may_be_cut ? list_cuts(d, link, last) : label;
+        if (is_return(terminator)) {
+            d->returns++;
+            d->last_return = d->blocks.count;
+        }
         PUSH(&m->version_arena, d->blocks, (Block){label, first, .terminator = terminator});
         d->edge_bound += word_count(terminator) - 1;
     }
@@ -123,7 +128,8 @@ static Cfg build_cfg(Module *m, const Function *function)
     list_blocks(&d);
     link_blocks(&d);
     arena_rewind(&m->scratch, before);
-    return (Cfg){d.blocks.items, .count = d.blocks.count};
+    return (Cfg){d.blocks.items, d.blocks.count,
+                 .exit = d.returns == 1 ? d.last_return : d.blocks.count};
 }
 
 Cfg *cfg_of(Module *m, const Function *function)

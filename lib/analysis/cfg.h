@@ -28,11 +28,17 @@ typedef enum { FORWARDS, BACKWARDS } Direction;
 typedef struct Cfg {
     Block *items; /* in module order, so the entry is block 0 */
     uint32_t count;
+    uint32_t exit;                  /* the only block that returns, or else `count` */
     struct DominatorTree *trees[2]; /* by Direction, made on demand */
 } Cfg;
 
 /* Made once for each version of the module. */
 Cfg *cfg_of(Module *m, const Function *function);
+
+static inline bool is_return(const Inst *inst)
+{
+    return op(inst) == SpvOpReturn || op(inst) == SpvOpReturnValue;
+}
 
 /* Whether an edge goes back from the block, or to it, as one of every loop does. */
 bool is_latch(const Cfg *cfg, uint32_t block);

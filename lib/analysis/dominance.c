@@ -151,3 +151,13 @@ const DominatorTree *dominator_tree(Module *m, Cfg *cfg, Direction direction)
     }
     return cfg->trees[direction];
 }
+
+/* Most kernels that need no tree otherwise start with a branch to their end. */
+uint32_t join_of(Module *m, Cfg *cfg, uint32_t block)
+{
+    FOR_EACH (uint32_t, next, cfg->items[block].successors) {
+        if (*next == cfg->exit)
+            return cfg->exit;
+    }
+    return dominator_tree(m, cfg, BACKWARDS)->parent[block];
+}

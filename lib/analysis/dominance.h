@@ -19,14 +19,6 @@ static inline bool dominates(const DominatorTree *tree, uint32_t above, uint32_t
 }
 
 /* The first block that every path from this one reaches, or `cfg->count` for a return. */
-static inline uint32_t join_of(Module *m, Cfg *cfg, uint32_t block)
-{
-    return dominator_tree(m, cfg, BACKWARDS)->parent[block];
-}
-
-static inline bool is_return(const Inst *inst)
-{
-    return op(inst) == SpvOpReturn || op(inst) == SpvOpReturnValue;
-}
+uint32_t join_of(Module *m, Cfg *cfg, uint32_t block);
 
 #endif

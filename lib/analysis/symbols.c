@@ -11,7 +11,7 @@ typedef struct Decorations {
 
 typedef struct Symbols {
     IdMap linkages, built_ins;
-    Id variables[SpvBuiltInSubgroupLocalInvocationId + 1]; /* by built-in */
+    Id variables[BUILT_INS];
     IdMap entry_points, names; /* the offset of a function's OpEntryPoint, or OpName */
     bool has_names;
 } Symbols;

@@ -4,7 +4,7 @@
 
 #include "ir/module.h"
 
-enum { ANY_VALUE = -1 };
+enum { ANY_VALUE = -1, BUILT_INS = SpvBuiltInSubgroupLocalInvocationId + 1 };
 
 /* For each id with the decoration, itself or through a group, the offset of that OpDecorate.
  * `value` picks among decorations that repeat with different operands, such as FuncParamAttr. */

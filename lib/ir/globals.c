@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { MAX_LANES = 64, SEARCHES_BEFORE_HASHING = 12 };
+enum { MAX_LANES = 64, SEARCHES_BEFORE_HASHING = 48 };
 
 typedef struct Globals {
     Cursor cursor, decorations;
@@ -72,37 +72,51 @@ static Id add_global(Module *m, Content content)
     return words[result_at];
 }
 
-/* Most rewrites need a few globals, and a search is cheaper than a table of them all. */
-static Id search_globals(Module *m, Content wanted)
+static bool is_global(Module *m, const Inst *inst)
 {
-    Globals *g = globals(m);
-    uint8_t *searches = &g->searches[wanted.opcode];
-    if (*searches == SEARCHES_BEFORE_HASHING)
-        return 0;
-    bool hashes_all = ++*searches == SEARCHES_BEFORE_HASHING;
-    Id found = 0;
-    FOR_EACH_OP (inst, m, wanted.opcode) {
-        if (offset_of(m, inst) >= g->cursor.offset || (found && !hashes_all))
-            break;
-        Id id = word(inst, opcode_info(wanted.opcode)->result_at);
-        if (!found && same_content(content_of(inst), wanted))
-            found = id;
-        uint64_t key = hashes_all ? key_of(m, content_of(inst)) : 0;
-        if (hashes_all && !hash_get(&g->by_content, key))
-            hash_set(&m->version_arena, &g->by_content, key, id);
-    }
-    return found;
+    return offset_of(m, inst) < globals(m)->cursor.offset;
 }
 
-static Id intern(Module *m, Content content)
+static Id search_globals(Module *m, Content wanted)
+{
+    uint32_t result_at = opcode_info(wanted.opcode)->result_at;
+    uint32_t last = wanted.count ? wanted.operands[wanted.count - 1] : 0;
+    FOR_EACH_OP (inst, m, wanted.opcode) {
+        if (wanted.count && word(inst, word_count(inst) - 1) != last)
+            continue;
+        if (!is_global(m, inst))
+            break;
+        if (same_content(content_of(inst), wanted))
+            return word(inst, result_at);
+    }
+    return 0;
+}
+
+static void hash_globals(Module *m, uint32_t opcode)
 {
     HashMap *known = &globals(m)->by_content;
-    Id id = hash_get(known, key_of(m, content));
-    if (!id) {
-        id = search_globals(m, content);
-        id = id ? id : add_global(m, content);
-        hash_set(&m->version_arena, known, key_of(m, content), id);
+    FOR_EACH_OP (inst, m, opcode) {
+        uint64_t key = key_of(m, content_of(inst));
+        if (is_global(m, inst) && !hash_get(known, key))
+            hash_set(&m->version_arena, known, key, word(inst, opcode_info(opcode)->result_at));
     }
+}
+
+/* Most rewrites need a few globals, and a search is cheaper than a table of them all. */
+static Id intern(Module *m, Content content)
+{
+    Globals *g = globals(m);
+    uint64_t key = key_of(m, content);
+    Id id = hash_get(&g->by_content, key);
+    if (id)
+        return id;
+    uint8_t *searches = &g->searches[content.opcode];
+    bool is_hashed = *searches == SEARCHES_BEFORE_HASHING;
+    id = is_hashed ? 0 : search_globals(m, content);
+    id = id ? id : add_global(m, content);
+    hash_set(&m->version_arena, &g->by_content, key, id);
+    if (!is_hashed && ++*searches == SEARCHES_BEFORE_HASHING)
+        hash_globals(m, content.opcode);
     return id;
 }
 
@@ -205,7 +219,8 @@ static const Inst *end_of_names(Module *m)
 {
     const Inst **end = &globals(m)->end_of_names;
     if (!*end) {
-        *end = m->memory_model;
+        uint32_t known = MAX(first_link(m, SpvOpMemoryModel), last_link(m, SpvOpName));
+        *end = is_global(m, linked_inst(m, known)) ? linked_inst(m, known) : m->memory_model;
         while (offset_of(m, *end) < m->size &&
                ((op(*end) <= SpvOpExecutionMode && op(*end) != SpvOpLine) ||
                 op(*end) == SpvOpExecutionModeId))

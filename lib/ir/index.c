@@ -47,18 +47,17 @@ static inline void add_link(Link *links, size_t list, size_t link, size_t at)
 /* Takes the instructions that end by `end`, until one needs a closer look. */
 static size_t scan_quickly(Module *m, size_t at, size_t end)
 {
-    const uint32_t *words = m->words;
     const uint64_t last_ids = pair_key(m->bound - 1, m->bound - 1);
     const Inst **defs = m->defs;
     Link *links = m->links;
     size_t link = m->link_count;
-    const uint32_t *inst = words + at, *limit = words + end;
+    const uint32_t *inst = m->words + at;
     for (;; link++) {
         uint16_t head[2]; /* read apart, as the next instruction's address waits for the length */
         memcpy(&head[0], inst, 2);
         memcpy(&head[1], (const char *)inst + 2, 2);
         size_t opcode = head[0], length = head[1];
-        if (opcode >= CORE_OPCODES || (uintptr_t)inst + length * 4 > (uintptr_t)limit)
+        if (opcode >= CORE_OPCODES || at + length > end)
             break;
         const Framing *framing = &core_framing[opcode];
         /* An instruction with no result defines id -1, which spares an unpredictable branch. */
@@ -70,11 +69,12 @@ static size_t scan_quickly(Module *m, size_t at, size_t end)
             break;
         defs[id] = (const Inst *)inst;
         defs[-1] = UNDEFINED;
-        add_link(links, opcode, link, (size_t)(inst - words));
+        add_link(links, opcode, link, at);
+        at += length;
         inst += length;
     }
     m->link_count = (uint32_t)link;
-    return (size_t)(inst - words);
+    return at;
 }
 
 static size_t scan_carefully(Module *m, size_t at)

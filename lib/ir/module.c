@@ -39,8 +39,11 @@ void reserve_defs(Module *m, uint32_t count, uint32_t capacity)
     const Inst **defs = arena_alloc(&m->version_arena, capacity * sizeof(const Inst *));
     for (Id id = 0; id < count; id++)
         defs[id] = m->defs[id];
-    for (Id id = count; id < capacity; id++)
-        defs[id] = UNDEFINED;
+    /* By doubling, since memcpy has wider stores than a loop. */
+    const Inst **rest = defs + count;
+    rest[0] = UNDEFINED;
+    for (size_t done = 1, all = capacity - count; done < all; done *= 2)
+        memcpy(rest + done, rest, MIN(done, all - done) * sizeof(const Inst *));
     m->defs = defs;
     m->def_capacity = capacity;
 }

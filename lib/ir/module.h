@@ -88,7 +88,8 @@ typedef struct Module {
         IdMap *divided;
         IdMap *in_memory;
         IdMap *unreadable_mentions;
-        HashMap hidden_constants, built_ins;
+        HashMap hidden_constants;
+        Id *built_ins;
     } cache;
 } Module;
 
@@ -284,7 +285,7 @@ static inline uint32_t function_index(const Module *m, const Function *function)
 /* With room for the ids that most rewrites add. */
 static inline uint32_t likely_bound(const Module *m)
 {
-    return m->bound + m->bound / 16 + 128;
+    return m->bound + m->bound / 32 + 128;
 }
 
 static inline IdMap id_map(const Module *m, Arena *arena)

@@ -15,15 +15,17 @@ bool can_read_built_in(Module *m, SpvBuiltIn built_in)
 
 Id size_built_in(Module *m, SpvBuiltIn built_in)
 {
-    if (!hash_get(&m->cache.built_ins, built_in)) {
-        Id variable = find_built_in(m, built_in);
-        if (!variable)
-            variable =
+    if (!m->cache.built_ins)
+        m->cache.built_ins = NEW(&m->version_arena, Id, BUILT_INS);
+    Id *variable = &m->cache.built_ins[built_in];
+    if (!*variable) {
+        *variable = find_built_in(m, built_in);
+        if (!*variable)
+            *variable =
                 built_in_variable(m, built_in, vector_type(m, int_type(m, m->pointer_width), 3));
-        list_in_interfaces(m, variable);
-        hash_set(&m->version_arena, &m->cache.built_ins, built_in, variable);
+        list_in_interfaces(m, *variable);
     }
-    return hash_get(&m->cache.built_ins, built_in);
+    return *variable;
 }
 
 Id first_lane_of(Module *m, SpvBuiltIn built_in)

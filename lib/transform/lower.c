@@ -1,20 +1,11 @@
 #include "transform/lower.h"
 #include "analysis/layout.h"
 
-void lower_each(Module *m, uint32_t opcode, Lowering *lowering)
+void finish_lowering(Module *m, const Inst *inst, Id value)
 {
-    FOR_EACH_OP (inst, m, opcode) {
-        Edits *e = edits(m);
-        if (word_count(inst) < 3 || id_get(&e->is_replaced, inst->id))
-            continue;
-        e->cursor = (Cursor){.offset = offset_of(m, inst), .rank = RANK_BEFORE};
-        Id value = lowering(m, inst);
-        if (value) {
-            function_of(m, inst);
-            replace_inst(m, inst, value);
-            report_rewrite(m, inst);
-        }
-    }
+    function_of(m, inst);
+    replace_inst(m, inst, value);
+    report_rewrite(m, inst);
 }
 
 Id size_of(Module *m, Id type)
