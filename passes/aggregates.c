@@ -79,10 +79,7 @@ static void add_exported_front(Module *m, const Function *function)
     }
     EMIT_STATEMENT(m, SpvOpLabel, new_id(m));
     Id result = emit_words(m, SpvOpFunctionCall, begin->type, args.items, args.count);
-    if (op(def(m, begin->type)) == SpvOpTypeVoid)
-        emit_statement_words(m, SpvOpReturn, NULL, 0);
-    else
-        EMIT_STATEMENT(m, SpvOpReturnValue, result);
+    emit_return(m, is_void(m, begin->type) ? 0 : result);
     emit_statement_words(m, SpvOpFunctionEnd, NULL, 0);
 }
 

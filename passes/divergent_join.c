@@ -5,8 +5,8 @@
 #include "analysis/dominance.h"
 #include "analysis/loops.h"
 #include "analysis/uniformity.h"
-#include "ir/operands.h"
 #include "passes.h"
+#include "transform/detours.h"
 #include "transform/hide.h"
 #include "transform/report.h"
 
@@ -16,10 +16,7 @@ typedef struct Fork {
     Cfg *cfg;
     const bool *leads_to_wait; /* by block, made on demand */
     uint32_t block, join;
-
-    HashMap detours;   /* by the labels of a branch and its side */
-    IdLists shortcuts; /* by the label of a join: the detours that may go there */
-    IdMap is_detoured; /* by the label of a side */
+    Detours detours;
 } Fork;
 
 static bool is_join(const Fork *f, uint32_t block)
@@ -109,53 +106,24 @@ static bool has_bad_sides(Fork *f)
     return true;
 }
 
-static void update_phi(Fork *f, const Inst *phi, Id label)
-{
-    Module *m = f->m;
-    Numbers args = {0};
-    for (uint32_t i = 0; i + 1 < arg_count(phi); i += 2) {
-        Id detour = hash_get(&f->detours, pair_key(phi->arg[i + 1], label));
-        PUSH(&m->scratch, args, phi->arg[i]);
-        PUSH(&m->scratch, args, detour ? detour : phi->arg[i + 1]);
-    }
-    FOR_EACH_LISTED (detour, &f->shortcuts, label) {
-        Id unused = undef(m, phi->type);
-        PUSH(&m->scratch, args, unused);
-        PUSH(&m->scratch, args, detour);
-    }
-    set_args(m, phi, args.items, args.count);
-}
-
-static void emit_return(Module *m, Id type)
-{
-    if (op(def(m, type)) == SpvOpTypeVoid)
-        emit_statement_words(m, SpvOpReturn, NULL, 0);
-    else
-        EMIT_STATEMENT(m, SpvOpReturnValue, undef(m, type));
-}
-
 static void add_shortcut(Fork *f)
 {
     Module *m = f->m;
     const Block *block = &f->cfg->items[f->block];
-    Id side = word(f->cfg->items[block->successors.items[0]].label, 1);
+    Id side = label_id(&f->cfg->items[block->successors.items[0]]);
+    Id detour = begin_detour(&f->detours, block, side);
     bool returns = f->join == f->cfg->count;
-    Id detour = new_id(m), join = returns ? new_id(m) : word(f->cfg->items[f->join].label, 1);
-    uint32_t *branch = edit_operands(m, block->terminator);
-    FOR_EACH_TARGET (target, m, block->terminator)
-        branch[target.at] = branch[target.at] == side ? detour : branch[target.at];
-    hash_set(&m->scratch, &f->detours, pair_key(word(block->label, 1), side), detour);
-    id_set(&f->is_detoured, side, true);
-    list_add(&f->shortcuts, join, detour);
-
-    cursor_after(m, block->terminator);
-    EMIT_STATEMENT(m, SpvOpLabel, detour);
+    Id join = returns ? new_id(m) : label_id(&f->cfg->items[f->join]);
     Id never = hidden_false_anew(m);
     EMIT_STATEMENT(m, SpvOpBranchConditional, never, join, side);
     if (returns) {
+        Id type = f->function->begin->type;
         EMIT_STATEMENT(m, SpvOpLabel, join);
-        emit_return(m, f->function->begin->type);
+        emit_return(m, is_void(m, type) ? 0 : undef(m, type));
+    } else {
+        add_dead_edge(&f->detours, detour, join);
     }
+    take_detours(&f->detours, block);
     report_rewrite(m, block->terminator);
 }
 
@@ -178,7 +146,7 @@ static void rewrite_function(Fork *f, const Function *function)
 
 void shorten_divergent_joins(Module *m)
 {
-    Fork f = {m, .shortcuts.heads = id_map(m, &m->scratch), .is_detoured = id_map(m, &m->scratch)};
+    Fork f = {m, .detours = detours_create(m)};
     /* A long side has a branch of its own, or calls a loop. */
     uint32_t *branches = NEW(&m->scratch, uint32_t, m->functions.count);
     for (uint32_t opcode = SpvOpBranchConditional; opcode <= SpvOpSwitch; opcode++) {
@@ -191,13 +159,5 @@ void shorten_divergent_joins(Module *m)
         if (has_enough && may_run(m, function))
             rewrite_function(&f, function);
     }
-    if (!f.detours.count)
-        return;
-    FOR_EACH_OP (label, m, SpvOpLabel) {
-        Id id = word(label, 1);
-        if (id_get(&f.is_detoured, id) || id_get(&f.shortcuts.heads, id)) {
-            for (const Inst *phi = label; (phi = next_phi(m, phi));)
-                update_phi(&f, phi, id);
-        }
-    }
+    repair_phis(&f.detours);
 }

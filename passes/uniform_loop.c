@@ -107,7 +107,7 @@ static void find_harmful(Module *m, const Function *function, IdMap *tests, IdMa
         if (!lockstep[block] || (!runs_apart[block] && !is_open_ended[block]))
             continue;
         if (lockstep[block] & SHARED_TEST)
-            id_set(tests, word(cfg->items[block].label, 1), true);
+            id_set(tests, label_id(&cfg->items[block]), true);
         else if (op(last) == SpvOpFunctionCall)
             id_set(callees, last->arg[0], true);
     }
@@ -129,7 +129,7 @@ static void disguise_harmful_tests(Module *m)
         const Cfg *cfg = lockstep ? cfg_of(m, function) : NULL;
         for (uint32_t block = 0; cfg && block < cfg->count; block++) {
             if (lockstep[block] & SHARED_TEST && (id_get(&callees, function->begin->id) ||
-                                                  id_get(&tests, word(cfg->items[block].label, 1))))
+                                                  id_get(&tests, label_id(&cfg->items[block]))))
                 disguise_test(m, function, cfg->items[block].terminator);
         }
     }

@@ -35,6 +35,11 @@ typedef struct Cfg {
 /* Made once for each version of the module. */
 Cfg *cfg_of(Module *m, const Function *function);
 
+static inline Id label_id(const Block *block)
+{
+    return word(block->label, 1);
+}
+
 static inline bool is_return(const Inst *inst)
 {
     return op(inst) == SpvOpReturn || op(inst) == SpvOpReturnValue;

@@ -3,11 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Checked builds set this to 0, so that sanitizers and fault injection see every allocation. */
-#ifndef CHUNK_SIZE
-#define CHUNK_SIZE 4096
-#endif
-
 typedef struct Chunk {
     struct Chunk *older;
     uint64_t data[];
@@ -23,7 +18,7 @@ void *reallocate(Failure *failure, void *block, size_t size)
 
 Arena arena_create(Failure *failure, void *home, size_t home_size)
 {
-    return (Arena){failure, NULL, home, CHUNK_SIZE ? home_size : 0, home, home_size};
+    return (Arena){failure, NULL, home, home_size, home, home_size};
 }
 
 void *arena_alloc_chunk(Arena *arena, size_t size)

@@ -6,6 +6,11 @@
 
 #include <string.h>
 
+/* Checked builds set this to 0, so that sanitizers and fault injection see every allocation. */
+#ifndef CHUNK_SIZE
+#define CHUNK_SIZE 4096
+#endif
+
 typedef struct Arena {
     Failure *failure;
     struct Chunk *chunks;

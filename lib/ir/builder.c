@@ -31,6 +31,11 @@ void emit_statement_words(Module *m, uint32_t opcode, const uint32_t *operands, 
         words[1 + i] = operands[i];
 }
 
+void emit_return(Module *m, Id value)
+{
+    emit_statement_words(m, value ? SpvOpReturnValue : SpvOpReturn, &value, value ? 1 : 0);
+}
+
 Id promise(Module *m, Id type)
 {
     Inst *stand_in = arena_alloc(&m->version_arena, sizeof *stand_in);

@@ -16,6 +16,9 @@ void emit_statement_words(Module *m, uint32_t opcode, const uint32_t *operands, 
 #define EMIT_AS(m, id, opcode, type, ...) emit_words_as(m, id, opcode, type, WORDS(__VA_ARGS__))
 #define EMIT_STATEMENT(m, opcode, ...) emit_statement_words(m, opcode, WORDS(__VA_ARGS__))
 
+/* 0 returns nothing. */
+void emit_return(Module *m, Id value);
+
 /* An id that type_of() knows already, for EMIT_AS to define later. */
 Id promise(Module *m, Id type);
 

@@ -36,7 +36,15 @@ static uint64_t ids_out_of_bound(const uint32_t *words, uint64_t id_bits, uint64
     return (pair | (last_ids - pair)) & id_bits;
 }
 
-/* A list's head holds its last link in place of an offset, and starts as that link itself. */
+/* A load of its own saves a shift, and each step of the scan waits for the length. */
+static size_t half_of(const uint32_t *head, size_t index)
+{
+    uint16_t half;
+    memcpy(&half, (const char *)head + index * sizeof half, sizeof half);
+    return half;
+}
+
+/* A head starts as the last link of its own list, so an empty list is no special case. */
 static inline void add_link(Link *links, size_t list, size_t link, size_t at)
 {
     links[link] = (Link){(uint32_t)at, 0};
@@ -53,10 +61,7 @@ static size_t scan_quickly(Module *m, size_t at, size_t end)
     size_t link = m->link_count;
     const uint32_t *inst = m->words + at;
     for (;; link++) {
-        uint16_t head[2]; /* read apart, as the next instruction's address waits for the length */
-        memcpy(&head[0], inst, 2);
-        memcpy(&head[1], (const char *)inst + 2, 2);
-        size_t opcode = head[0], length = head[1];
+        size_t opcode = half_of(inst, 0), length = half_of(inst, 1);
         if (opcode >= CORE_OPCODES || at + length > end)
             break;
         const Framing *framing = &core_framing[opcode];
@@ -177,9 +182,7 @@ void index_module(Module *m)
     m->recent_function = NULL;
 
     m->bound = m->first_new_id = m->words[BOUND_WORD];
-    reserve_defs(m, 0, likely_bound(m) + 1);
-    m->defs++;
-    m->def_capacity--;
+    reserve_defs(m, 0, likely_bound(m));
     scan(m);
     guess_unknown_results(m);
     find_functions(m);

@@ -10,9 +10,9 @@ const uint32_t nop_words[4] = {1 << SpvWordCountShift | SpvOpNop};
  * faults. */
 void make_arenas(Module *m)
 {
-    enum { MIN_WORDS = 100 << 8, SCRATCH_PER_WORD = 2, VERSION_PER_WORD = 9 };
-    size_t words = MAX(m->size, MIN_WORDS) / 8 * 8, scratch = words * SCRATCH_PER_WORD;
-    size_t version = words * VERSION_PER_WORD;
+    enum { MIN_SIZE = 100000 };
+    size_t size = CHUNK_SIZE ? MAX(m->size * sizeof *m->words, MIN_SIZE) / 32 * 32 : 32;
+    size_t scratch = size / 2, version = 2 * size + size / 4;
     char *block = m->workspace = reallocate(m->failure, NULL, scratch + version);
     m->scratch = arena_create(m->failure, block, scratch);
     m->version_arena = arena_create(m->failure, block + scratch, version);
@@ -36,15 +36,15 @@ uint32_t *own_words(Module *m)
 
 void reserve_defs(Module *m, uint32_t count, uint32_t capacity)
 {
-    const Inst **defs = arena_alloc(&m->version_arena, capacity * sizeof(const Inst *));
-    for (Id id = 0; id < count; id++)
-        defs[id] = m->defs[id];
-    /* By doubling, since memcpy has wider stores than a loop. */
-    const Inst **rest = defs + count;
-    rest[0] = UNDEFINED;
-    for (size_t done = 1, all = capacity - count; done < all; done *= 2)
-        memcpy(rest + done, rest, MIN(done, all - done) * sizeof(const Inst *));
-    m->defs = defs;
+    /* One more in front, for the scan. Filled by doubling, as memcpy has the widest stores. */
+    size_t slots = (size_t)capacity + 1, slot_size = sizeof(const Inst *);
+    const Inst **table = arena_alloc(&m->version_arena, slots * slot_size);
+    table[0] = UNDEFINED;
+    for (size_t done = 1; done < slots; done *= 2)
+        memcpy(table + done, table, MIN(done, slots - done) * slot_size);
+    if (count)
+        memcpy(table + 1, m->defs, count * slot_size);
+    m->defs = table + 1;
     m->def_capacity = capacity;
 }
 

@@ -19,6 +19,11 @@ static inline Id result_type(const Module *m, const Inst *inst)
     return word_count(inst) > 2 && def(m, inst->id) == inst ? type_of(m, inst->id) : 0;
 }
 
+static inline bool is_void(const Module *m, Id type)
+{
+    return op(def(m, type)) == SpvOpTypeVoid;
+}
+
 static inline bool is_aggregate(const Module *m, Id type)
 {
     return op(def(m, type)) == SpvOpTypeStruct || op(def(m, type)) == SpvOpTypeArray;

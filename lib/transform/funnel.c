@@ -89,7 +89,7 @@ static void copy_block(Funnel *f, const Block *block)
                           entering.count);
             set_args(f->m, inst, staying.items, staying.count);
         } else if (op(inst) != SpvOpLoopMerge && op(inst) != SpvOpSelectionMerge) {
-            emit_renamed(f, inst, renamed(f, word(block->label, 1)));
+            emit_renamed(f, inst, renamed(f, label_id(block)));
         }
     }
 }
@@ -122,10 +122,8 @@ static void emit_funnel_block(Funnel *f, const Inst *join)
     emit_group_barrier(m);
     if (join)
         EMIT_STATEMENT(m, SpvOpBranch, word(join, 1));
-    else if (result)
-        EMIT_STATEMENT(m, SpvOpReturnValue, result);
     else
-        emit_statement_words(m, SpvOpReturn, NULL, 0);
+        emit_return(m, result);
 }
 
 static int compare_numbers(const void *a, const void *b)
@@ -154,9 +152,9 @@ void add_funnel(Module *m, Region *region)
         const Block *block = &blocks[*number];
         if (region->cfg->items[*number].ends_in_cut)
             continue;
-        hash_set(&m->scratch, &f.is_own, word(block->label, 1), true);
+        hash_set(&m->scratch, &f.is_own, label_id(block), true);
         cursor_at(m, offset_of(m, block->terminator), RANK_BEFORE);
-        emit_renamed(&f, block->terminator, word(block->label, 1));
+        emit_renamed(&f, block->terminator, label_id(block));
         remove_inst(m, block->terminator);
     }
 

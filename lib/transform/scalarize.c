@@ -177,7 +177,7 @@ static void rewrite(Scalarizer *s, const Inst *inst)
     case SpvOpReturnValue:
         type = s->function->begin->type;
         store_value(s, s->result_pointer, natural_access(m, type), words_of(inst) + 1, type);
-        emit_statement_words(m, SpvOpReturn, NULL, 0);
+        emit_return(m, 0);
         break;
     default:
         break;
