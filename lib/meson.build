@@ -128,12 +128,18 @@ generated = spirv_files + [
 ]
 core_includes = [public_includes, pass_includes, include_directories('.')]
 
+# gcc clears small structs with `rep stos`, which is slow to start.
+core_args = cc.get_supported_arguments('-mstringop-strategy=libcall')
+if get_option('default_library') != 'static'
+  core_args += '-DSPVL_BUILDING_DLL'
+endif
+
 # The command and the layer carry their own copy, so that they need nothing else to be found.
 core = static_library(
   'core',
   core_sources + generated,
   include_directories: core_includes,
-  c_args: get_option('default_library') == 'static' ? [] : '-DSPVL_BUILDING_DLL',
+  c_args: core_args,
   gnu_symbol_visibility: 'hidden',
   pic: true,
 )

@@ -25,7 +25,7 @@ typedef struct Pinning {
 
 enum { MANY_REGIONS = 1 };
 
-static void cross(Pinning *p, Node node, Memory overwritten)
+static inline void cross(Pinning *p, Node node, Memory overwritten)
 {
     Memory known = id_get(&p->crossed, node);
     if (overwritten & ANY_MEMORY & ~known && node != NO_MEMORY) {
@@ -80,11 +80,9 @@ static void note_operands(Pinning *p, const Inst *inst, uint32_t block, const In
     bool is_cut = divides(p->divided, inst), is_plain = !is_cut && op(inst) != SpvOpPhi;
     for (uint32_t i = first_operand(inst); i < word_count(inst); i++) {
         const Inst *value = def(m, word(inst, i));
-        bool is_local = (uintptr_t)value > (uintptr_t)p->function->begin &&
-                        (uintptr_t)value < (uintptr_t)p->function->end;
-        if (!is_local || (is_plain && value >= nearby && value < inst) ||
-            !has_typed_result(value) || op(value) == SpvOpVariable ||
-            word_kind(m, inst, i) == WORD_LITERAL)
+        if (!is_inside(p->function, value) || value == p->function->begin ||
+            (is_plain && value >= nearby && value < inst) || !has_typed_result(value) ||
+            op(value) == SpvOpVariable || word_kind(m, inst, i) == WORD_LITERAL)
             continue;
         uint32_t user = block;
         if (op(inst) == SpvOpPhi && i + 1 < word_count(inst))
@@ -174,9 +172,10 @@ static void pin(Pinning *p, const Inst *inst, Id pointer, uint32_t mask_at, Memo
     uint32_t mask = mask_at < word_count(inst) ? word(inst, mask_at) : 0;
     if (!overwritten || mask & SpvMemoryAccessVolatileMask)
         return;
-    if (!id_get(variables_in_memory(m), pointer_origin(m, pointer)))
-        overwritten &= ~(Memory)PRIVATE_MEMORY;
-    if (overwritten & memory_behind(m, pointer)) {
+    overwritten &= memory_behind(m, pointer);
+    bool is_register = overwritten == PRIVATE_MEMORY &&
+                       !id_get(variables_in_memory(m), pointer_origin(m, pointer));
+    if (overwritten && !is_register) {
         edit_inst(m, inst, MAX(word_count(inst), mask_at + 1))[mask_at] =
             mask | SpvMemoryAccessVolatileMask;
         report_rewrite(m, inst);

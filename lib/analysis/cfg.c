@@ -127,7 +127,7 @@ static Cfg build_cfg(Module *m, const Function *function)
     d.numbers = arena_alloc(&m->scratch, label_slot(function, function->end) * sizeof(uint32_t));
     list_blocks(&d);
     link_blocks(&d);
-    arena_rewind(&m->scratch, before);
+    arena_rewind(&m->scratch, &before);
     return (Cfg){d.blocks.items, d.blocks.count,
                  .exit = d.returns == 1 ? d.last_return : d.blocks.count};
 }

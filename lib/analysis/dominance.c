@@ -147,7 +147,7 @@ const DominatorTree *dominator_tree(Module *m, Cfg *cfg, Direction direction)
         cfg->trees[direction] = NEW(&m->version_arena, DominatorTree, 1);
         Arena before = m->scratch;
         *cfg->trees[direction] = build_tree(m, cfg, direction);
-        arena_rewind(&m->scratch, before);
+        arena_rewind(&m->scratch, &before);
     }
     return cfg->trees[direction];
 }

@@ -40,7 +40,7 @@ Id step_type(const Module *m, const Chain *chain, uint32_t position, Id type)
 }
 
 /* The pointer that this one is made from, or 0. */
-static Id parent_pointer(const Module *m, Id pointer)
+static inline Id parent_pointer(const Module *m, Id pointer)
 {
     const Inst *inst = def(m, pointer);
     Chain chain;
@@ -54,14 +54,19 @@ static Id parent_pointer(const Module *m, Id pointer)
     case SpvOpGenericCastToPtr:
     case SpvOpGenericCastToPtrExplicit:
         return is_pointer(m, type_of(m, inst->arg[0])) ? inst->arg[0] : 0;
+    case SpvOpAccessChain:
+    case SpvOpInBoundsAccessChain:
+    case SpvOpPtrAccessChain:
+    case SpvOpInBoundsPtrAccessChain:
+        return is_defined(m, inst->arg[0]) ? inst->arg[0] : 0;
     default:
         return read_chain(m, inst, &chain) && is_defined(m, chain.base) ? chain.base : 0;
     }
 }
 
-Id pointer_origin(Module *m, Id pointer)
+/* Remembering long paths keeps the total linear. */
+static Id distant_origin(Module *m, Id pointer)
 {
-    enum { SHORT_PATH = 4 };
     IdMap *origins = cached_id_map(m, &m->cache.origins);
     Id origin = pointer;
     uint32_t steps = 0;
@@ -70,12 +75,23 @@ Id pointer_origin(Module *m, Id pointer)
         if (++steps == m->bound)
             malformed(m, def(m, origin), "depends on its own result");
     }
-    /* Remembering long paths keeps the total linear. */
-    for (Id at = pointer, next; steps > SHORT_PATH && at != origin; at = next) {
+    for (Id at = pointer, next; at != origin; at = next) {
         next = id_get(origins, at) ? id_get(origins, at) : parent_pointer(m, at);
         id_set(origins, at, origin);
     }
     return origin;
+}
+
+Id pointer_origin(Module *m, Id pointer)
+{
+    enum { SHORT_PATH = 6 };
+    for (int step = 0; step < SHORT_PATH; step++) {
+        Id parent = parent_pointer(m, pointer);
+        if (!parent)
+            return pointer;
+        pointer = parent;
+    }
+    return distant_origin(m, pointer);
 }
 
 uint32_t real_storage_class(Module *m, Id pointer)

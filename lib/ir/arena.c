@@ -16,9 +16,11 @@ void *reallocate(Failure *failure, void *block, size_t size)
     return moved;
 }
 
-Arena arena_create(Failure *failure, void *home, size_t home_size)
+void arena_set_home(Arena *arena, void *home, size_t size)
 {
-    return (Arena){failure, NULL, home, home_size, home, home_size};
+    arena->home = home;
+    arena->home_size = size;
+    arena_clear(arena);
 }
 
 void *arena_alloc_chunk(Arena *arena, size_t size)
@@ -42,17 +44,24 @@ char *arena_string(Arena *arena, const char *text, size_t length)
     return copy;
 }
 
-void arena_rewind(Arena *arena, Arena earlier)
+static void free_chunks(Arena *arena, const Chunk *kept)
 {
-    while (arena->chunks != earlier.chunks) {
+    while (arena->chunks != kept) {
         Chunk *older = arena->chunks->older;
         free(arena->chunks);
         arena->chunks = older;
     }
-    *arena = earlier;
+}
+
+void arena_rewind(Arena *arena, const Arena *earlier)
+{
+    free_chunks(arena, earlier->chunks);
+    *arena = *earlier;
 }
 
 void arena_clear(Arena *arena)
 {
-    arena_rewind(arena, arena_create(arena->failure, arena->home, arena->home_size));
+    free_chunks(arena, NULL);
+    arena->next = arena->home;
+    arena->left = arena->home_size;
 }

@@ -23,13 +23,13 @@ typedef struct Arena {
 /* realloc that fails the run, leaving `block` to its owner. */
 void *reallocate(Failure *failure, void *block, size_t size);
 
-Arena arena_create(Failure *failure, void *home, size_t home_size);
+void arena_set_home(Arena *arena, void *home, size_t size);
 void *arena_alloc_chunk(Arena *arena, size_t size);
 char *arena_string(Arena *arena, const char *text, size_t length);
 void arena_clear(Arena *arena);
 
 /* Frees all that was allocated since `earlier` was copied from the arena. */
-void arena_rewind(Arena *arena, Arena earlier);
+void arena_rewind(Arena *arena, const Arena *earlier);
 
 static inline void *arena_alloc(Arena *arena, size_t size)
 {

@@ -22,7 +22,7 @@ Id new_id(Module *m)
              MAX_ID_BOUND);
     }
     if (m->bound == m->def_capacity)
-        reserve_defs(m, m->bound, m->bound * 2);
+        reserve_defs(m, m->bound, m->bound + m->bound / 2);
     return m->bound++;
 }
 

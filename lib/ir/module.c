@@ -10,12 +10,15 @@ const uint32_t nop_words[4] = {1 << SpvWordCountShift | SpvOpNop};
  * faults. */
 void make_arenas(Module *m)
 {
-    enum { MIN_SIZE = 100000 };
-    size_t size = CHUNK_SIZE ? MAX(m->size * sizeof *m->words, MIN_SIZE) / 32 * 32 : 32;
-    size_t scratch = size / 2, version = 2 * size + size / 4;
+    enum { MIN_SIZE = 100000, SCRATCH_PERCENT = 43, VERSION_PERCENT = 225 };
+    m->scratch.failure = m->version_arena.failure = m->failure;
+    if (!CHUNK_SIZE)
+        return;
+    size_t percent = MAX(m->size * sizeof *m->words, MIN_SIZE) / 100 & ~(size_t)7;
+    size_t scratch = SCRATCH_PERCENT * percent, version = VERSION_PERCENT * percent;
     char *block = m->workspace = reallocate(m->failure, NULL, scratch + version);
-    m->scratch = arena_create(m->failure, block, scratch);
-    m->version_arena = arena_create(m->failure, block + scratch, version);
+    arena_set_home(&m->scratch, block, scratch);
+    arena_set_home(&m->version_arena, block + scratch, version);
 }
 
 void module_free(Module *m)
@@ -111,13 +114,4 @@ const Function *search_functions(Module *m, const Inst *inst)
     if (!found || !is_inside(found, inst))
         return NULL;
     return m->recent_function = found;
-}
-
-IdMap *cached_id_map(Module *m, IdMap **slot)
-{
-    if (!*slot) {
-        *slot = NEW(&m->version_arena, IdMap, 1);
-        **slot = id_map(m, &m->version_arena);
-    }
-    return *slot;
 }

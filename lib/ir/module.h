@@ -285,7 +285,7 @@ static inline uint32_t function_index(const Module *m, const Function *function)
 /* With room for the ids that most rewrites add. */
 static inline uint32_t likely_bound(const Module *m)
 {
-    return m->bound + m->bound / 32 + 128;
+    return m->bound + m->bound / 16 + 128;
 }
 
 static inline IdMap id_map(const Module *m, Arena *arena)
@@ -294,6 +294,13 @@ static inline IdMap id_map(const Module *m, Arena *arena)
 }
 
 /* One of the maps in `m->cache`, made if it is not there yet. */
-IdMap *cached_id_map(Module *m, IdMap **slot);
+static inline IdMap *cached_id_map(Module *m, IdMap **slot)
+{
+    if (!*slot) {
+        *slot = arena_alloc(&m->version_arena, sizeof(IdMap));
+        **slot = id_map(m, &m->version_arena);
+    }
+    return *slot;
+}
 
 #endif

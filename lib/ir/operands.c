@@ -8,8 +8,8 @@ uint32_t switch_stride(const Module *m, const Inst *inst)
 
 static WordKind extended_word_kind(const Module *m, const Inst *inst, uint32_t index)
 {
-    if (index <= 4)
-        return index == 4 ? WORD_LITERAL : WORD_ID;
+    if (index == 4)
+        return WORD_LITERAL;
     if (inst->arg[0] != m->opencl_set)
         return is_remark(m, inst) ? WORD_ID : WORD_UNREADABLE;
     bool is_last = index == word_count(inst) - 1;
@@ -32,12 +32,12 @@ static WordKind memory_word_kind(const Inst *inst, uint32_t mask_at, uint32_t in
     }
 }
 
-WordKind word_kind(const Module *m, const Inst *inst, uint32_t index)
+WordKind later_word_kind(const Module *m, const Inst *inst, uint32_t index)
 {
     if (op(inst) == SpvOpExtInst)
         return extended_word_kind(m, inst, index);
     if (op(inst) == SpvOpSwitch)
-        return index <= 2 || (index - 2) % switch_stride(m, inst) == 0 ? WORD_ID : WORD_LITERAL;
+        return (index - 2) % switch_stride(m, inst) == 0 ? WORD_ID : WORD_LITERAL;
 
     const char *letter = opcode_info(op(inst))->operands;
     uint32_t at = 1;

@@ -6,7 +6,12 @@
 
 typedef enum { WORD_LITERAL, WORD_ID, WORD_UNREADABLE } WordKind;
 
-WordKind word_kind(const Module *m, const Inst *inst, uint32_t index);
+WordKind later_word_kind(const Module *m, const Inst *inst, uint32_t index);
+
+static inline WordKind word_kind(const Module *m, const Inst *inst, uint32_t index)
+{
+    return index <= opcode_info(op(inst))->leading_ids ? WORD_ID : later_word_kind(m, inst, index);
+}
 
 /* The first word after the result. */
 static inline uint32_t first_operand(const Inst *inst)

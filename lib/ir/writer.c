@@ -71,7 +71,7 @@ static void write_words(Module *m, const Edits *e)
 
 bool write_module(Module *m)
 {
-    Edits *e = m->cache.edits;
+    const Edits *e = m->cache.edits;
     if (!e ||
         (!e->splices.count && is_empty_map(&e->bequests) && e->version == m->words[VERSION_WORD]))
         return false;
