@@ -66,7 +66,7 @@ if has_probe
   ]
     canaries += files('../test/cases' / name + '.spvasm')
   endforeach
-  command_sources += launch_sources + files('command/probe.c', 'command/trial.c')
+  command_sources += launch_sources + files('command/probe.c', 'command/probe_report.c', 'command/trial.c')
   command_sources += custom_target(
     input: canaries,
     output: 'canaries.inc',

@@ -7,6 +7,9 @@ import unittest
 from lab import drivers, producers, tools
 
 
+PYOPENCL_PYTHON = ["/usr/bin/python3", "-c"]
+
+
 def is_available(name):
     if name in producers.PRODUCERS:
         return producers.has_producer(name)
@@ -28,6 +31,12 @@ def need(*names):
         if name in drivers.MOVING_DRIVERS and not is_available(name):
             raise unittest.SkipTest(f"{name} is not installed")
         require(is_available(name), name)
+
+
+def pyopencl_environment(driver):
+    require(not tools.run([*PYOPENCL_PYTHON, "import pyopencl"]).returncode, "python3-pyopencl")
+    newer_runtime = str(tools.LAB / driver / "lib/libstdc++.so.6")
+    return drivers.environment(driver) | {"PYOPENCL_NO_CACHE": "1", "LD_PRELOAD": newer_runtime}
 
 
 def notice(text):

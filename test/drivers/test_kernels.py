@@ -7,7 +7,7 @@ from differential.kernels import DRIVERS, Kernel, broken_promise, run_on_host
 from lab import drivers, tools
 from lab.producers import PRODUCERS, compile_opencl
 
-from .needs import for_each, is_available, need
+from .needs import PYOPENCL_PYTHON, for_each, is_available, need, pyopencl_environment
 
 FOLDER = tools.ROOT / "test/kernels"
 PRELUDE = "#ifndef SHARED\n#define SHARED local\n#endif\n"
@@ -39,8 +39,39 @@ class Kernels(unittest.TestCase):
     pass
 
 
-class SmallerLastGroup(unittest.TestCase):
-    def test_a_computed_id_is_the_real_one(self):
+IN_THREE_DIMENSIONS = """
+import sys, numpy, pyopencl as cl
+context = cl.Context(cl.get_platforms()[0].get_devices())
+queue = cl.CommandQueue(context)
+out = numpy.zeros(8 * 6 * 4, numpy.uint32)
+buffers = [cl.Buffer(context, cl.mem_flags.COPY_HOST_PTR, hostbuf=data) for data in (out, out + 2)]
+kernel = cl.Program(context, sys.stdin.buffer.read()).build().k
+kernel(queue, (8, 6, 4), (4, 2, 2), *buffers, global_offset=(10, 20, 30))
+cl.enqueue_copy(queue, out, buffers[0])
+print(*out)
+"""
+
+
+class ComputedIds(unittest.TestCase):
+    def test_in_three_dimensions_with_an_offset(self):
+        need("llvm-19", "pocl-7.1")
+        source = """kernel void k(global uint *out, global const uint *in) {
+            barrier(CLK_LOCAL_MEM_FENCE);
+            if (in[get_group_id(0)] & 2) barrier(CLK_LOCAL_MEM_FENCE);
+            size_t x = get_global_id(0), y = get_global_id(1), z = get_global_id(2);
+            out[((z - 30) * 48 + (y - 20) * 8 + x - 10) % 192] = z * 10000 + y * 100 + x;
+        }"""
+        legal = tools.legalize(compile_opencl(source, "llvm-19", "-O2"), "--target=pocl")
+        self.assertIn("GlobalOffset", tools.disassemble(legal))
+        ids = tools.output(
+            [*PYOPENCL_PYTHON, IN_THREE_DIMENSIONS], legal, env=pyopencl_environment("pocl-7.1")
+        )
+        expected = [
+            f"{z}{y}{x}" for z in range(30, 34) for y in range(20, 26) for x in range(10, 18)
+        ]
+        self.assertEqual(ids.decode().split(), expected)
+
+    def test_a_smaller_last_group(self):
         need("llvm-19", "cpu-2026.2")
         source = """kernel void k(global uint *out, global const uint *in) {
             barrier(CLK_LOCAL_MEM_FENCE);

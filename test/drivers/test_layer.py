@@ -9,7 +9,7 @@ from lab import drivers, tools
 from lab.cases import CASES, case
 from rules.shapes import BARRIER, module
 
-from .needs import for_each, need, require
+from .needs import PYOPENCL_PYTHON, for_each, need, pyopencl_environment
 
 LAYER = {"OPENCL_LAYERS": str(tools.BUILD / "lib/drivers/libspv-legalize-layer.so")}
 CPU = "cpu-2026.2"
@@ -126,16 +126,8 @@ class Layer(Base):
 
     def test_pyopencl_under_the_run_command(self):
         need(CPU)
-        require(
-            not tools.run(["/usr/bin/python3", "-c", "import pyopencl"]).returncode,
-            "python3-pyopencl",
-        )
         binary, expected = negated_ids("", "%n = OpFNegate %float %value")
-        python, env = (
-            ["/usr/bin/python3", "-c", PYOPENCL],
-            drivers.environment(CPU) | {"PYOPENCL_NO_CACHE": "1"},
-        )
-        env["LD_PRELOAD"] = str(tools.LAB / CPU / "lib/libstdc++.so.6")  # newer than Debian's
+        python, env = [*PYOPENCL_PYTHON, PYOPENCL], pyopencl_environment(CPU)
         self.assert_right(
             tools.run([tools.COMMAND, "run", "--", *python], binary, env=env), expected
         )

@@ -80,6 +80,12 @@ class Taken(unittest.TestCase):
         self.assertEqual(tools.legalize(swapped), tools.legalize(SAMPLE))
         self.assertEqual(tools.legalize(swapped, "--disable=all"), swapped)
 
+    def test_instructions_of_one_word(self):
+        body = BARRIER + "\n%n = OpFNegate %float %f\n"
+        plain, padded = module(body), module("OpNoLine\n" * 50000 + body)
+        legal = tools.disassemble(tools.legalize(padded))
+        self.assertEqual(legal.replace("OpNoLine\n", ""), tools.disassemble(tools.legalize(plain)))
+
     def test_text_as_editors_save_it(self):
         text = case("negation/derived").path.read_bytes()
         for variant in (b"\xef\xbb\xbf" + text, text.replace(b"\n", b"\r\n"), text.rstrip()):

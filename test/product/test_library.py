@@ -35,6 +35,7 @@ class Library(unittest.TestCase):
 
     def test_each_allocation_can_fail(self):
         self.check("api-test-asan", "allocations", *self.modules)
+        self.check("api-test", "allocations", *self.modules)
 
     def test_eight_threads(self):
         self.check("api-test-tsan", "threads", *self.modules)

@@ -1,4 +1,6 @@
-from .shapes import BARRIER, Shapes
+from lab import tools
+
+from .shapes import BARRIER, Shapes, module
 
 DIVERGENT = "%t = OpULessThan %bool %id %ulong_9"
 SELECT = "%next = OpSelect %uint %t %uint_2 %kept"
@@ -185,6 +187,18 @@ class DivergentJoin(Shapes):
         self.assert_shape(
             self.rewrite(body), "OpBranchConditional _ $detour _\nOpPhi %uint %uint_0 $detour _ _"
         )
+
+    def test_a_repeated_predecessor_becomes_one(self):
+        body = f"""OpSwitch %x %left 1 %left 2 %right
+            %left = OpLabel
+            %r = OpPhi %uint %y %entry %y %entry
+            {self.loops[0]}OpBranch %join
+            %right = OpLabel
+            {self.loops[1]}OpBranch %join
+            %join = OpLabel"""
+        legal = tools.legalize(module(body), *self.only())
+        self.assertEqual(tools.invalidity(legal), "")
+        self.assert_shape(tools.disassemble(legal), "OpSwitch _ $detour 1 $detour 2 _")
 
     def test_a_short_side_or_a_shared_test_stays(self):
         self.assert_untouched(either("%c", self.loops[0], "OpStore %own %y"))

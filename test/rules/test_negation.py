@@ -161,6 +161,7 @@ class Negation(Shapes):
         self.assert_untouched("%n = OpFNegate %float %f")
         self.assert_untouched("OpMemoryBarrier %uint_2 %uint_272\n%n = OpFNegate %float %f")
         self.assert_untouched(SYNC, functions=helper("OpFNegate %float %a"))
+        self.assert_untouched("", functions=helper("OpFNegate %float %a", BARRIER))
         self.assert_untouched(
             SYNC
             + "%a = OpFMul %float %f %float_m2\n%b = OpFSub %float %float_0 %f\n%d = OpFDiv %float %float_m1 %f"

@@ -58,14 +58,9 @@ def main() -> None:
     print(", ".join(f"{key} {old[key]} to {value}" for key, value in new.items()))
 
     table = producers.compile_opencl(TABLE, "llvm-23", "-O2")
-    for label, options in [
-        ("as it is", "all"),
-        ("byte-chains", "typed-chains"),
-        ("typed-chains", "byte-chains"),
-    ]:
-        print(
-            f"a private uint[8], {label}: {dict(statistics(tools.legalize(table, f'--disable={options}')) or {})}"
-        )
+    for rule in ("", "byte-chains", "typed-chains"):
+        legal = tools.legalize(table, "--disable=all", f"--enable={rule}")
+        print(f"a private uint[8], {rule or 'as it is'}: {dict(statistics(legal) or {})}")
 
 
 if __name__ == "__main__":

@@ -15,8 +15,8 @@ from product import extremes
 Row = dict[str, float]
 
 
-def measure(path: Path) -> Row:
-    row: Row = json.loads(tools.output([tools.BUILD / "test/time-library", path]))
+def measure(path: Path, *options: str) -> Row:
+    row: Row = json.loads(tools.output([tools.BUILD / "test/time-library", *options, path]))
     return row
 
 
@@ -60,12 +60,7 @@ def scaling(libclc: Path, folder: Path) -> None:
         rows = []
         for module in pair:
             (folder / "scaled.spv").write_bytes(module)
-            command: list[tools.Word] = [
-                tools.BUILD / "test/time-library",
-                "--alone",
-                folder / "scaled.spv",
-            ]
-            rows.append(json.loads(tools.output(command)))
+            rows.append(measure(folder / "scaled.spv", "--alone"))
         size, seconds, heap = (rows[1][key] / rows[0][key] for key in ("size", "ours", "heap"))
         print(f"{name}, {rows[1]['size'] / 1e6:.0f} MB in {rows[1]['ours'] * 1e3:.0f} ms: ", end="")
         print(f"{size:.1f} times the size, {seconds:.1f} the time, {heap:.1f} the heap")
@@ -89,31 +84,21 @@ def command(libclc: Path, folder: Path) -> None:
     print(f"spirv-opt {peer * 1e3:.1f} ms: {peer / ours:.1f} times faster")
 
 
+def time_opencl(path: Path, env: dict[str, str]) -> Row:
+    environment = drivers.environment("cpu-2026.2") | env
+    row: Row = json.loads(tools.output([tools.BUILD / "test/time-opencl", path], env=environment))
+    return row
+
+
 def wrapper_and_layer(path: Path) -> None:
-    layer = {"OPENCL_LAYERS": str(tools.BUILD / "lib/drivers/libspv-legalize-layer.so")}
-    plain, layered = (
-        json.loads(
-            tools.output(
-                [tools.BUILD / "test/time-opencl", path],
-                env=drivers.environment("cpu-2026.2") | env,
-            )
-        )
-        for env in ({}, layer)
-    )
+    layer = tools.BUILD / "lib/drivers/libspv-legalize-layer.so"
+    plain, layered = time_opencl(path, {}), time_opencl(path, {"OPENCL_LAYERS": str(layer)})
     whole = plain["create"] + plain["build"]
-    shares = [
-        (seconds - plain["create"]) / whole for seconds in (plain["wrapper"], layered["create"])
-    ]
-    print(
-        f"{path.name}: create and build {whole * 1e3:.0f} ms, wrapper {shares[0]:+.3%}, layer {shares[1]:+.3%}",
-        end="",
-    )
-    print(
-        "".join(
-            f"; {key} {plain[key] * 1e9:.0f} to {layered[key] * 1e9:.0f} ns"
-            for key in ("query", "retain")
-        )
-    )
+    print(f"{path.name}: create and build {whole * 1e3:.0f} ms")
+    print(f"  the wrapper: {(plain['wrapper'] - plain['create']) / whole:+.3%}")
+    print(f"  the layer: {(layered['create'] - plain['create']) / whole:+.3%}")
+    for call in ("query", "retain"):
+        print(f"  a {call} under it: {plain[call] * 1e9:.0f} to {layered[call] * 1e9:.0f} ns")
 
 
 def main() -> None:

@@ -56,12 +56,6 @@ static void print_summary(const char *path, const spvl_result *result)
     putc('\n', stderr);
 }
 
-static void print_member(const char *key, const char *value)
-{
-    printf(", \"%s\": ", key);
-    print_json(stdout, value);
-}
-
 static void print_json_input(const char *path, const spvl_result *result, const char *error)
 {
     static const char *separator = "";
@@ -70,7 +64,8 @@ static void print_json_input(const char *path, const spvl_result *result, const 
     print_json(stdout, path);
     print_member("error", error);
     print_member("skipped", spvl_result_skipped(result));
-    printf(", \"changed\": %s, \"findings\": [", spvl_result_changed(result) ? "true" : "false");
+    print_flag("changed", spvl_result_changed(result));
+    fputs(", \"findings\": [", stdout);
     for (size_t i = 0; i < spvl_finding_count(result); i++) {
         printf("%s\n    {\"rule\": \"%s\"", i ? "," : "", spvl_finding_rule(result, i));
         print_member("function", spvl_finding_function(result, i));

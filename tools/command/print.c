@@ -69,6 +69,17 @@ void print_json(FILE *stream, const char *text)
     putc('"', stream);
 }
 
+void print_member(const char *key, const char *value)
+{
+    printf(", \"%s\": ", key);
+    print_json(stdout, value);
+}
+
+void print_flag(const char *key, bool value)
+{
+    printf(", \"%s\": %s", key, value ? "true" : "false");
+}
+
 void print_drivers(FILE *stream, const char *rule, const char *quote)
 {
     for (size_t i = 0; spvl_rule_driver(rule, i); i++)

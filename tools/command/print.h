@@ -12,6 +12,10 @@ void print_name(FILE *stream, const char *text);
 /* A JSON string, or null. */
 void print_json(FILE *stream, const char *text);
 
+/* A further member of a JSON object, on standard output. */
+void print_member(const char *key, const char *value);
+void print_flag(const char *key, bool value);
+
 /* The families that need a rule, each between `quote`s, with commas. */
 void print_drivers(FILE *stream, const char *rule, const char *quote);
 

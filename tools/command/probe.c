@@ -1,8 +1,8 @@
 /* spv-legalize probe: which of the known bugs does each installed driver have? */
 #include "assembly.h"
 #include "print.h"
+#include "probe_report.h"
 #include "subcommands.h"
-#include "trial.h"
 
 #include <getopt.h>
 #include <stdlib.h>
@@ -18,16 +18,9 @@ static const Canary canaries[] = {
 };
 
 typedef struct Probe {
-    bool json;
+    const ProbeReport *report;
     double timeout;
 } Probe;
-
-typedef struct Verdict {
-    Outcome before, after;
-    bool is_in_table;
-} Verdict;
-
-static const char *const outcome_names[] = {"right", "wrong", "refused", "crash", "hang"};
 
 static spvl_options *options_for(const Device *device)
 {
@@ -47,7 +40,7 @@ static Verdict run_canary(const Probe *probe, cl_uint index, const Device *devic
     if (error)
         die(error);
     spvl_options *options = options_for(device);
-    Verdict verdict = {.is_in_table = spvl_options_is_enabled(options, canary->rule)};
+    Verdict verdict = {canary->rule, .is_in_table = spvl_options_is_enabled(options, canary->rule)};
     spvl_options_enable(options, canary->rule);
     spvl_result *result;
     if (spvl_legalize(module.data, module.size, options, &result) != SPVL_OK)
@@ -63,55 +56,18 @@ static Verdict run_canary(const Probe *probe, cl_uint index, const Device *devic
     return verdict;
 }
 
-static const char *json_bool(bool value)
+/* False if a bug is not cured, or our table lacks it. */
+static bool probe_device(const Probe *probe, cl_uint index, const Device *device)
 {
-    return value ? "true" : "false";
-}
-
-static void print_verdict(const Probe *probe, const Canary *canary, Verdict v)
-{
-    bool is_present = v.before != RIGHT;
-    if (probe->json) {
-        printf("%s\n    {\"rule\": \"%s\", \"before\": \"%s\", \"after\": \"%s\", \"present\": %s, "
-               "\"cured\": %s, \"in_table\": %s, \"table_agrees\": %s}",
-               canary == canaries ? "" : ",", canary->rule, outcome_names[v.before],
-               outcome_names[v.after], json_bool(is_present),
-               is_present ? json_bool(v.after == RIGHT) : "null", json_bool(v.is_in_table),
-               json_bool(is_present == v.is_in_table));
-        return;
+    bool is_covered = true;
+    probe->report->begin_device(index, device);
+    for (size_t i = 0; device->takes_spirv && i < sizeof canaries / sizeof *canaries; i++) {
+        Verdict verdict = run_canary(probe, index, device, &canaries[i]);
+        probe->report->verdict(i, &verdict);
+        is_covered &= verdict.after == RIGHT && (verdict.before == RIGHT || verdict.is_in_table);
     }
-    const char *table = is_present == v.is_in_table ? "agrees"
-                        : is_present                ? "LACKS THIS RULE"
-                                                    : "has the rule on";
-    const char *cured = v.after != RIGHT ? "NO: " : is_present ? "yes" : "-";
-    printf("  %-20s %-9s %-8s %-4s%-8s %s\n", canary->rule, is_present ? "present:" : "absent",
-           is_present ? outcome_names[v.before] : "", cured,
-           v.after != RIGHT ? outcome_names[v.after] : "", table);
-}
-
-static void print_device(const Probe *probe, cl_uint index, const Device *device)
-{
-    const char *family =
-        spvl_options_add_device(NULL, device->vendor, device->type, device->version);
-    const char *fields[][2] = {{"device", device->name},
-                               {"platform", device->platform},
-                               {"driver_version", device->version},
-                               {"family", family}};
-    fputs(probe->json ? (index ? ",\n  {" : "\n  {") : (index ? "\n" : ""), stdout);
-    for (size_t i = 0; i < sizeof fields / sizeof *fields; i++) {
-        printf(probe->json ? "\"%s\": " : "%s: ", fields[i][0]);
-        if (probe->json)
-            print_json(stdout, fields[i][1]);
-        else
-            print_name(stdout, fields[i][1] ? fields[i][1] : "unknown");
-        fputs(probe->json ? ", " : "\n", stdout);
-    }
-    if (probe->json)
-        printf("\"takes_spirv\": %s, \"bugs\": [", json_bool(device->takes_spirv));
-    else if (device->takes_spirv)
-        printf("  %-20s %-18s %-12s %s\n", "RULE", "BUG", "CURED", "OUR TABLE");
-    else
-        puts("  skipped: the driver takes no SPIR-V");
+    fputs(probe->report->end_of_device, stdout);
+    return is_covered;
 }
 
 static Probe parse_probe(int argc, char **argv)
@@ -121,7 +77,7 @@ static Probe parse_probe(int argc, char **argv)
                                             {"help", no_argument, NULL, 'h'},
                                             {0}};
     static const char usage[] = "Usage: spv-legalize probe [--report=json] [--timeout=SECONDS]";
-    Probe probe = {.timeout = 15};
+    Probe probe = {&probe_table, .timeout = 15};
     for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
         char *rest = "";
         if (option == 'h') {
@@ -129,7 +85,7 @@ static Probe parse_probe(int argc, char **argv)
             finish(EXIT_CLEAN);
         }
         if (option == 'r')
-            probe.json = wants_json(optarg);
+            probe.report = wants_json(optarg) ? &probe_json : &probe_table;
         if (option == 't')
             probe.timeout = strtod(optarg, &rest);
         if (option == '?' || *rest || !(probe.timeout > 0))
@@ -151,20 +107,10 @@ _Noreturn void probe_drivers(int argc, char **argv)
         die(devices.has_loader ? "no OpenCL device is installed"
                                : "cannot load the OpenCL loader, libOpenCL.so.1");
 
-    ExitCode code = EXIT_CLEAN;
-    if (probe.json)
-        printf("{\"version\": \"%s\", \"devices\": [", spvl_version());
-    for (cl_uint i = 0; i < devices.count; i++) {
-        const Device *device = &devices.items[i];
-        print_device(&probe, i, device);
-        for (size_t j = 0; device->takes_spirv && j < sizeof canaries / sizeof *canaries; j++) {
-            Verdict verdict = run_canary(&probe, i, device, &canaries[j]);
-            print_verdict(&probe, &canaries[j], verdict);
-            if (verdict.after != RIGHT || (verdict.before != RIGHT && !verdict.is_in_table))
-                code = EXIT_FINDINGS;
-        }
-        fputs(probe.json ? "]}" : "", stdout);
-    }
-    fputs(probe.json ? "\n]}\n" : "", stdout);
-    finish(code);
+    bool is_covered = true;
+    fputs(probe.report->start, stdout);
+    for (cl_uint i = 0; i < devices.count; i++)
+        is_covered &= probe_device(&probe, i, &devices.items[i]);
+    fputs(probe.report->end, stdout);
+    finish(is_covered ? EXIT_CLEAN : EXIT_FINDINGS);
 }
