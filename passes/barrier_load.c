@@ -9,7 +9,8 @@
 #include "analysis/sources.h"
 #include "ir/operands.h"
 #include "passes.h"
-#include "transform/lower.h"
+#include "transform/hide.h"
+#include "transform/report.h"
 
 typedef struct Pinning {
     Module *m;
@@ -165,21 +166,35 @@ static void spread_to_operands(Pinning *p)
 
 /* ---- The reads among them ---- */
 
-/* `mask_at` is where the instruction's memory operands start, if it has any. */
-static void pin(Pinning *p, const Inst *inst, Id pointer, uint32_t mask_at, Memory overwritten)
+/* If the driver split the variable after all, a part that is read and never written would be left,
+ * and PoCL crashes on that. A run-time offset keeps it whole. */
+static Id keep_whole(Module *m, const Inst *user, Id pointer)
 {
-    Module *m = p->m;
+    Id zero =
+        hidden_constant(m, function_of(m, user), constant(m, int_type(m, m->pointer_width), 0));
+    cursor_before(m, user);
+    Id bytes = cast_pointer(m, pointer, int_type(m, 8));
+    return bitcast(m, type_of(m, pointer), binary(m, SpvOpPtrAccessChain, bytes, zero));
+}
+
+/* `pointer_at` is the word that names the source, and `mask_at` where memory operands start. */
+static void pin(Module *m, const Inst *inst, uint32_t pointer_at, uint32_t mask_at,
+                Memory overwritten)
+{
+    Id pointer = word(inst, pointer_at);
     uint32_t mask = mask_at < word_count(inst) ? word(inst, mask_at) : 0;
     if (!overwritten || mask & SpvMemoryAccessVolatileMask)
         return;
     overwritten &= memory_behind(m, pointer);
-    bool is_register = overwritten == PRIVATE_MEMORY &&
-                       !id_get(variables_in_memory(m), pointer_origin(m, pointer));
-    if (overwritten && !is_register) {
-        edit_inst(m, inst, MAX(word_count(inst), mask_at + 1))[mask_at] =
-            mask | SpvMemoryAccessVolatileMask;
-        report_rewrite(m, inst);
-    }
+    bool is_private =
+        overwritten & PRIVATE_MEMORY && id_get(variables_in_memory(m), pointer_origin(m, pointer));
+    if (!is_private && !(overwritten & ~(Memory)PRIVATE_MEMORY))
+        return;
+    uint32_t *copy = edit_inst(m, inst, MAX(word_count(inst), mask_at + 1));
+    copy[mask_at] = mask | SpvMemoryAccessVolatileMask;
+    if (is_private)
+        copy[pointer_at] = keep_whole(m, inst, pointer);
+    report_rewrite(m, inst);
 }
 
 static bool has_regions(Module *m, const Function *function)
@@ -202,12 +217,12 @@ void pin_loads_across_barriers(Module *m)
     spread_to_operands(&p);
 
     FOR_EACH_OP (load, m, SpvOpLoad)
-        pin(&p, load, load->arg[0], 4,
+        pin(m, load, 3, 4,
             id_get(&p.crossed, id_node(m, load->id)) & ~id_get(&p.unchanged, load->id));
     /* The driver makes loads of a copy into a variable. */
     for (uint32_t opcode = SpvOpCopyMemory; opcode <= SpvOpCopyMemorySized; opcode++) {
         FOR_EACH_OP (copy, m, opcode)
-            pin(&p, copy, word(copy, 2), opcode == SpvOpCopyMemory ? 3 : 4,
+            pin(m, copy, 2, opcode == SpvOpCopyMemory ? 3 : 4,
                 id_get(&p.crossed, stored_node(m, word(copy, 1))));
     }
 }

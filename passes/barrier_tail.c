@@ -67,7 +67,7 @@ static void note_tangle(Round *round, uint32_t barrier)
     id_set(&round->tangled, function->begin->id, true);
     if (has_role(round->graph.m, function, UNSEEN_CALLERS))
         leave(round, barrier,
-              "divergent paths meet at it, and a kernel of another module may call it");
+              "work-items part ways near it, and a kernel of another module may call it");
 }
 
 static void rewrite_function(Round *round)
@@ -84,7 +84,7 @@ static void rewrite_function(Round *round)
         }
         if (has_divergent_tail(g, barrier, join))
             funnel_tail(round, barrier, join);
-        if (has_divergent_approach(g, barrier))
+        if (has_divergent_approach(g, barrier) || has_divergent_alternative(g, barrier))
             note_tangle(round, barrier);
     }
 }

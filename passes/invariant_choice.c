@@ -2,7 +2,7 @@
  * loops. If work-items differ in that condition and each loop yields a value that they share, it
  * gives all of them the first one's. A condition that it must read anew each turn stays put. */
 #include "analysis/calls.h"
-#include "analysis/cfg.h"
+#include "analysis/dominance.h"
 #include "analysis/loops.h"
 #include "analysis/pointers.h"
 #include "analysis/uniformity.h"
@@ -44,22 +44,6 @@ static bool sets_shared_value(Module *m, Id label)
     return false;
 }
 
-/* Errs towards yes: it also takes what lies between two loops. */
-static const uint8_t *find_blocks_in_loops(Module *m, const Cfg *cfg)
-{
-    uint8_t *after_header = NEW(&m->scratch, uint8_t, cfg->count);
-    uint8_t *before_latch = NEW(&m->scratch, uint8_t, cfg->count);
-    for (uint32_t block = 0; block < cfg->count; block++) {
-        after_header[block] = is_loop_header(cfg, block);
-        before_latch[block] = is_latch(cfg, block);
-    }
-    spread_marks(m, cfg, after_header, NULL, FORWARDS);
-    spread_marks(m, cfg, before_latch, NULL, BACKWARDS);
-    for (uint32_t block = 0; block < cfg->count; block++)
-        after_header[block] &= before_latch[block];
-    return after_header;
-}
-
 static bool chooses_shared_value(Module *m, const Inst *inst)
 {
     if (op(inst) == SpvOpSelect)
@@ -86,13 +70,13 @@ void pin_invariant_choices(Module *m)
         LoopSpan span = loop_span(m, function);
         if (!span.last || !may_run(m, function))
             continue;
-        const uint8_t *is_in_loop = NULL;
+        const bool *is_in_loop = NULL;
         for (const Inst *inst = inst_at(m, span.first); inst <= inst_at(m, span.last);
              inst = next_inst(inst)) {
             uint32_t at = find_bad_condition(m, inst);
             if (!at)
                 continue;
-            const Cfg *cfg = cfg_of(m, function);
+            Cfg *cfg = cfg_of(m, function);
             if (!is_in_loop)
                 is_in_loop = find_blocks_in_loops(m, cfg);
             if (is_in_loop[block_of(cfg, inst)]) {

@@ -21,6 +21,7 @@ pass_sources = files(
   'nested_insert.c',
   'non_semantic.c',
   'overflow_tests.c',
+  'parted_loop.c',
   'phi_edges.c',
   'pointer_compare.c',
   'repeated_built_in.c',

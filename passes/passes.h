@@ -28,6 +28,7 @@ void pin_invariant_choices(Module *m);
 void funnel_barrier_tails(Module *m);
 void split_repeated_edges(Module *m);
 void disguise_uniform_loops(Module *m);
+void fork_before_parted_loops(Module *m);
 void shorten_divergent_joins(Module *m);
 void start_table_lifetimes(Module *m);
 void compute_global_ids(Module *m);

@@ -9,10 +9,11 @@
 #include "transform/built_ins.h"
 #include "transform/report.h"
 
-/* Up to the first division the id is right. */
+/* Up to the first division the id is right. After it, a branch can lead to different copies of what
+ * follows, which counts as a choice of barrier too. */
 static IdMap find_functions_at_risk(Module *m)
 {
-    const uint32_t bad = TWO_DIVISIONS | CONDITIONAL_DIVISION;
+    const uint32_t bad = CONDITIONAL_DIVISION | SEQUEL;
     IdMap marked = id_map(m, &m->scratch);
     FOR_EACH_FUNCTION (function, m) {
         if ((lockstep_of(m, function).contents & bad) == bad)

@@ -56,16 +56,6 @@ static void mark_open_ended(Module *m, Cfg *cfg, uint32_t branch, bool *is_open_
         is_open_ended[at] = true;
 }
 
-/* A zero, fixed for the whole function, that seems to differ among work-items. */
-static Id divergent_zero(Module *m, const Function *function, uint32_t width)
-{
-    Id size_type = int_type(m, m->pointer_width);
-    Id zero = hidden_constant(m, function, constant(m, size_type, 0));
-    cursor_at_prologue(m, function);
-    Id local_id = first_lane_of(m, SpvBuiltInLocalInvocationId);
-    return resize_unsigned(m, binary(m, SpvOpBitwiseAnd, local_id, zero), width);
-}
-
 /* Changing the bound, and not the test, lets the optimizer still count the turns. */
 static void disguise_test(Module *m, const Function *function, const Inst *branch)
 {
@@ -95,15 +85,20 @@ static void find_harmful(Module *m, const Function *function, IdMap *tests, IdMa
     const uint8_t *lockstep = lockstep_of(m, function).blocks;
     uint32_t *runs_apart = NEW(&m->scratch, uint32_t, cfg->count);
     bool *is_open_ended = NEW(&m->scratch, bool, cfg->count + 1);
+    bool has_open_end = false;
     Numbers work = {0};
     for (uint32_t block = 0; block < cfg->count; block++) {
         if (lockstep[block] & PARTING && !runs_apart[block]) {
             mark_until_join(m, cfg, block, runs_apart, &work);
             mark_open_ended(m, cfg, block, is_open_ended);
+            has_open_end |= is_open_ended[block];
         }
     }
     for (uint32_t block = 0; block < cfg->count; block++) {
         const Inst *last = cfg->items[block].terminator;
+        /* PoCL also adds a barrier to the branch that leads to a loop. */
+        if (has_open_end)
+            is_open_ended[block] |= is_open_ended[dominator_tree(m, cfg, FORWARDS)->parent[block]];
         if (!lockstep[block] || (!runs_apart[block] && !is_open_ended[block]))
             continue;
         if (lockstep[block] & SHARED_TEST)
@@ -117,7 +112,7 @@ static void disguise_harmful_tests(Module *m)
 {
     IdMap tests = id_map(m, &m->scratch), callees = tests;
     FOR_EACH_FUNCTION (function, m) {
-        if (lockstep_of(m, function).contents & ONE_DIVISION)
+        if (lockstep_of(m, function).contents & DIVISION)
             find_harmful(m, function, &tests, &callees);
     }
     if (is_empty_map(&tests) && is_empty_map(&callees))

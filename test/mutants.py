@@ -30,6 +30,7 @@ FAULTS = [
     ("unit_array_chain", "piece.has_element = is_cut", "is_cut"),
     ("filled_table", "set_args(m, variable, variable->arg, 1);", ""),
     ("uniform_loop", "SpvOpBitwiseAnd, local_id", "SpvOpBitwiseOr, local_id"),
+    ("parted_loop", "sides.count == 2", "sides.count == 3"),
     ("divergent_join", "never, join, side", "never, side, join"),
     ("stale_id", "from_end, from_start)", "from_start, from_end)"),
     ("barrier_tail", "!is_group_barrier(g, barrier)", "!g->cfg->items[barrier].ends_in_cut"),

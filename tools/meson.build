@@ -52,6 +52,7 @@ if has_probe
     'filled-table/zeros',
     'barrier-tail/barrier-tail',
     'uniform-loop/in-divergent-loop',
+    'parted-loop/before-barrier',
     'divergent-join/loop-on-each-side',
     'phi-edges/switch-shared-target',
     'typed-chains/byte-array-then-element',

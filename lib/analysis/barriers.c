@@ -8,32 +8,33 @@ enum { MAX_CALL_DEPTH = 16, STEPS_PER_BLOCK = 256 };
 
 BarrierGraph barrier_graph_create(Module *m)
 {
-    return (BarrierGraph){.m = m, .always_waits = id_map(m, &m->scratch)};
+    IdMap empty = id_map(m, &m->scratch);
+    return (BarrierGraph){m, .always_waits = empty, .always_runs = empty};
 }
 
-static bool is_in_entry_block(const Function *function, const Inst *call)
+/* Whether every path through a kernel that calls the function does so at each place. */
+static bool always_runs(BarrierGraph *g, const Function *function, int depth)
 {
-    enum { MAX_LOOK = 256 };
-    const Inst *inst = function->entry;
-    for (int i = 0; inst && i < MAX_LOOK && inst < call; i++) {
-        inst = next_inst(inst);
-        if (op(inst) == SpvOpLabel)
-            return false;
+    Module *m = g->m;
+    Id id = function->begin->id;
+    if (!id_get(&g->always_runs, id) && depth < MAX_CALL_DEPTH) {
+        id_set(&g->always_runs, id, 1 + false);
+        FOR_EACH_LISTED (offset, callers(m), id) {
+            const Inst *call = inst_at(m, offset);
+            const Function *caller = function_of(m, call);
+            if (!may_run(m, caller))
+                continue;
+            Cfg *cfg = cfg_of(m, caller);
+            if (!dominates(dominator_tree(m, cfg, BACKWARDS), block_of(cfg, call), 0) ||
+                has_role(m, caller, UNSEEN_CALLERS) || !always_runs(g, caller, depth + 1))
+                return false;
+        }
+        id_set(&g->always_runs, id, 1 + true);
     }
-    return inst == call;
+    return id_get(&g->always_runs, id) == 1 + true;
 }
 
-/* After inlining, a return joins whatever the caller's other paths do. */
-static bool may_be_called_conditionally(Module *m, Id function)
-{
-    FOR_EACH_LISTED (offset, callers(m), function) {
-        const Function *caller = function_of(m, inst_at(m, offset));
-        if (!is_kernel(m, caller) || !is_in_entry_block(caller, inst_at(m, offset)))
-            return true;
-    }
-    return false;
-}
-
+/* One in the entry block is certain. */
 static bool has_conditional_barrier(BarrierGraph *g)
 {
     for (uint32_t block = 1; block < g->cfg->count; block++) {
@@ -41,13 +42,14 @@ static bool has_conditional_barrier(BarrierGraph *g)
             (g->cfg->exit == g->cfg->count || !dominates(g->post_dominators, block, 0)))
             return true;
     }
-    return may_be_called_conditionally(g->m, g->function->begin->id);
+    return g->is_conditional;
 }
 
 bool survey_barriers(BarrierGraph *g, const Function *function)
 {
     Module *m = g->m;
     g->function = function;
+    g->is_conditional = !always_runs(g, function, 0);
     g->cfg = cfg_of(m, function);
     g->post_dominators = dominator_tree(m, g->cfg, BACKWARDS);
     if (!has_conditional_barrier(g))
@@ -164,24 +166,26 @@ Numbers find_blocks(BarrierGraph *g, uint32_t barrier, uint32_t join)
     return found;
 }
 
-/* Whether work-items may part ways after the barrier, and leave its region before the next one. */
-static bool leaves_divergently(BarrierGraph *g, uint32_t barrier, uint32_t join)
+/* The branches from the blocks in `tail` on, if work-items may part ways there and leave the
+ * barrier's region before the next one. Otherwise 0. */
+static uint32_t count_parting_branches(BarrierGraph *g, Numbers tail, uint32_t barrier,
+                                       uint32_t join)
 {
-    bool diverges = false, leaves = false;
-    Numbers tail = {0};
-    g->search++;
-    visit_successors(g, &tail, find_tail_start(g, barrier, join), barrier, join);
+    bool may_part = false, leaves = false;
+    uint32_t branches = 0;
     for (uint32_t i = 0; i < tail.count; i++) {
         const Block *block = &g->cfg->items[tail.items[i]];
-        diverges = diverges ||
-                   (block->successors.count > 1 && !is_uniform(g->m, word(block->terminator, 1)));
+        if (block->successors.count > 1) {
+            branches += block->successors.count - 1;
+            may_part = may_part || !is_uniform(g->m, word(block->terminator, 1));
+        }
         leaves |= is_return(block->terminator);
         FOR_EACH (uint32_t, next, block->successors)
             leaves |= !dominates(g->dominators, barrier, *next);
-        if (!g->cfg->items[tail.items[i]].ends_in_wait)
+        if (!block->ends_in_wait)
             visit_successors(g, &tail, tail.items[i], barrier, join);
     }
-    return diverges && leaves;
+    return may_part && leaves ? branches : 0;
 }
 
 /* Whether a path around the barrier runs code of its own before the join. */
@@ -192,8 +196,8 @@ static bool has_busy_bypass(BarrierGraph *g, uint32_t barrier, uint32_t join)
     if (join < g->cfg->count) {
         FOR_EACH (uint32_t, from, g->cfg->items[join].predecessors)
             visit(g, &found, *from);
-    } else if (may_be_called_conditionally(g->m, g->function->begin->id)) {
-        return true;
+    } else if (g->is_conditional) {
+        return true; /* after inlining, a return joins whatever the caller's other paths do */
     } else {
         for (uint32_t block = 0; block < g->cfg->count; block++, g->steps_left--) {
             if (is_return(g->cfg->items[block].terminator))
@@ -225,10 +229,27 @@ static bool is_bypassed_to_barrier(BarrierGraph *g, uint32_t barrier, uint32_t j
     return false;
 }
 
+/* With an empty path around the barrier, PoCL gathers the edges of a single branch by itself. The
+ * tail starts at `next`, unless a loop leads back to the barrier. */
+static bool is_bad_tail(BarrierGraph *g, uint32_t barrier, uint32_t next, uint32_t join)
+{
+    Numbers tail = {0};
+    uint32_t start = find_tail_start(g, barrier, join);
+    g->search++;
+    if (start != barrier)
+        visit_successors(g, &tail, start, barrier, join);
+    else if (next != join)
+        visit(g, &tail, next);
+    uint32_t branches = count_parting_branches(g, tail, barrier, join);
+    bool is_optional = (join == g->cfg->count || !dominates(g->dominators, join, barrier)) &&
+                       !dominates(g->post_dominators, barrier, 0);
+    return branches && ((branches > 1 && is_optional) || is_bypassed_to_barrier(g, barrier, join) ||
+                        has_busy_bypass(g, barrier, join));
+}
+
 bool has_divergent_tail(BarrierGraph *g, uint32_t barrier, uint32_t join)
 {
-    return leaves_divergently(g, barrier, join) &&
-           (is_bypassed_to_barrier(g, barrier, join) || has_busy_bypass(g, barrier, join));
+    return is_bad_tail(g, barrier, barrier + 1, join);
 }
 
 /* The highest dominator of a barrier from which every path leads to it, and past no other. */
@@ -244,6 +265,12 @@ static uint32_t find_approach(BarrierGraph *g, uint32_t barrier)
     return top;
 }
 
+static bool diverges(BarrierGraph *g, const Block *block)
+{
+    return block->successors.count > 1 &&
+           variation_of(g->m, word(block->terminator, 1)) & DIVERGENT;
+}
+
 bool has_divergent_approach(BarrierGraph *g, uint32_t barrier)
 {
     uint32_t top = find_approach(g, barrier);
@@ -252,8 +279,7 @@ bool has_divergent_approach(BarrierGraph *g, uint32_t barrier)
     visit(g, &found, top);
     for (uint32_t i = 0; i < found.count && g->steps_left > 0; i++) {
         const Block *block = &g->cfg->items[found.items[i]];
-        if (i && block->successors.count > 1 &&
-            variation_of(g->m, word(block->terminator, 1)) & DIVERGENT)
+        if (i && diverges(g, block))
             return true;
         FOR_EACH (uint32_t, from, block->predecessors) {
             if (dominates(g->post_dominators, top, *from) &&
@@ -262,4 +288,37 @@ bool has_divergent_approach(BarrierGraph *g, uint32_t barrier)
         }
     }
     return false;
+}
+
+/* On the sides of `fork` other than `top`, up to their join or a barrier. */
+static bool has_divergent_side(BarrierGraph *g, uint32_t fork, uint32_t top)
+{
+    Numbers found = {0};
+    g->search++;
+    visit(g, &found, fork);
+    for (uint32_t i = 0; i < found.count && g->steps_left > 0; i++) {
+        const Block *block = &g->cfg->items[found.items[i]];
+        if (i && diverges(g, block))
+            return true;
+        FOR_EACH (uint32_t, next, block->successors) {
+            if (*next != top && *next != g->post_dominators->parent[fork] && !block->ends_in_wait &&
+                dominates(g->dominators, fork, *next))
+                visit(g, &found, *next);
+        }
+    }
+    return false;
+}
+
+bool has_divergent_alternative(BarrierGraph *g, uint32_t barrier)
+{
+    uint32_t top = find_approach(g, barrier), fork = g->dominators->parent[top];
+    if (!top || (dominates(g->post_dominators, fork, 0) && !g->is_conditional))
+        return false;
+    if (has_divergent_side(g, fork, top))
+        return true;
+    /* A helper such as a group's reduction often ends in a test, which the caller's code follows.
+     */
+    uint32_t meeting = g->post_dominators->parent[fork], join = find_join(g, fork);
+    return dominates(g->dominators, fork, meeting) &&
+           (join < g->cfg->count || !g->is_conditional) && is_bad_tail(g, fork, meeting, join);
 }

@@ -7,9 +7,10 @@
 
 typedef struct BarrierGraph {
     Module *m;
-    IdMap always_waits; /* by function: 0 until known, then 1 + the answer */
+    IdMap always_waits, always_runs; /* by function: 0 until known, then 1 + the answer */
 
     const Function *function;
+    bool is_conditional; /* some path through a kernel goes round a call to it */
     Cfg *cfg;
     const DominatorTree *dominators, *post_dominators;
     uint8_t *leads_to_barrier;
@@ -39,5 +40,9 @@ bool has_divergent_tail(BarrierGraph *g, uint32_t barrier, uint32_t join);
 /* Whether the barrier is certain from several places on, and work-items may part ways after one of
  * them. PoCL adds a barrier there, which then has a divergent tail. */
 bool has_divergent_approach(BarrierGraph *g, uint32_t barrier);
+
+/* Whether the branch that decides on the barrier is conditional too, and work-items may part ways
+ * on its other side or in its tail. PoCL adds a barrier to that branch, or to that side. */
+bool has_divergent_alternative(BarrierGraph *g, uint32_t barrier);
 
 #endif

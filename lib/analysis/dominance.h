@@ -21,4 +21,7 @@ static inline bool dominates(const DominatorTree *tree, uint32_t above, uint32_t
 /* The first block that every path from this one reaches, or `cfg->count` for a return. */
 uint32_t join_of(Module *m, Cfg *cfg, uint32_t block);
 
+/* By block: whether it is in a loop that has a single entry. */
+const bool *find_blocks_in_loops(Module *m, Cfg *cfg);
+
 #endif

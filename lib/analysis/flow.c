@@ -50,7 +50,7 @@ static Facts facts_of_sources(Flow *flow, Node node, const Inst *inst)
     Facts facts = 0;
     FOR_EACH_COPIED_ARG (arg, inst)
         facts |= copied_facts(flow, id_node(flow->m, inst->arg[arg.at]), node);
-    if (has_indirect_sources(op(inst))) {
+    if (may_have_indirect_sources(op(inst))) {
         uint32_t first = flow->sources.count;
         find_indirect_sources(flow->m, node, &flow->sources);
         while (flow->sources.count > first)
@@ -85,7 +85,7 @@ static inline void visit(Flow *flow, Node node)
         defer(flow, node);
         return;
     }
-    uint32_t edges = flow->users.nodes.count;
+    uint32_t edges = flow->users.nodes.count; /* grows if anything on the way is open */
     flow->depth++;
     Facts facts = evaluate(flow, node);
     flow->depth--;

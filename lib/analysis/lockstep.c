@@ -4,7 +4,7 @@
 #include "analysis/loops.h"
 #include "analysis/uniformity.h"
 
-enum { MAX_CALL_DEPTH = 32, ANY_CONTENTS = 15 };
+enum { MAX_CALL_DEPTH = 32, ANY_CONTENTS = 31 };
 
 typedef struct Survey {
     Module *m;
@@ -56,11 +56,44 @@ static uint32_t find_loop_body(Module *m, Cfg *cfg, uint32_t block)
 
 static uint32_t add_contents(Module *m, Cfg *cfg, uint32_t all, uint32_t more, uint32_t block)
 {
-    if (!(more & ONE_DIVISION))
+    if (!(more & DIVISION))
         return all | more;
     bool is_certain = !block || dominates(dominator_tree(m, cfg, BACKWARDS), block, 0);
-    return all | more | (all & ONE_DIVISION ? TWO_DIVISIONS : 0) |
-           (is_certain ? 0 : CONDITIONAL_DIVISION);
+    return all | more | (all & DIVISION ? SEQUEL : 0) | (is_certain ? 0 : CONDITIONAL_DIVISION);
+}
+
+static bool is_shared_counter(Module *m, Id value)
+{
+    return (variation_of(m, value) & (DIVERGENT | CHANGING)) == CHANGING;
+}
+
+/* A test at the top keeps some work-items out, unless the optimizer can tell that the first passes.
+ */
+static bool may_enter_together(Module *m, const Cfg *cfg, uint32_t block)
+{
+    const Inst *test = def(m, word(cfg->items[block].terminator, 1));
+    if (!is_loop_header(cfg, block) || is_latch(cfg, block))
+        return true;
+    return op(test) >= SpvOpIEqual && op(test) <= SpvOpSLessThanEqual &&
+           (is_shared_counter(m, test->arg[0]) || is_shared_counter(m, test->arg[1]));
+}
+
+static void survey_branch(Module *m, const Function *function, Lockstep *found, uint32_t block)
+{
+    Cfg *cfg = cfg_of(m, function);
+    LoopSpan span = loop_span(m, function);
+    uint32_t offset = offset_of(m, cfg->items[block].terminator);
+    uint32_t body =
+        offset > span.first && offset <= span.last ? find_loop_body(m, cfg, block) : cfg->count;
+    if (body < cfg->count && !(found->blocks[block] & PARTING)) {
+        found->blocks[block] |= SHARED_TEST;
+        found->contents = add_contents(m, cfg, found->contents, DIVISION, body);
+        return;
+    }
+    if (found->contents & DIVISION)
+        found->contents |= SEQUEL;
+    if (body < cfg->count && may_enter_together(m, cfg, block))
+        found->contents |= PARTED_LOOP;
 }
 
 static uint32_t survey(Survey *s, const Function *function, int depth)
@@ -76,7 +109,7 @@ static uint32_t survey(Survey *s, const Function *function, int depth)
 
     Cfg *cfg = cfg_of(m, function);
     found->blocks = find_blocks_together(s, cfg);
-    for (uint32_t block = 0, body; block < cfg->count; block++) {
+    for (uint32_t block = 0; block < cfg->count; block++) {
         if (!found->blocks[block] && !cfg->items[block].ends_in_wait)
             continue;
         const Inst *last = cfg->items[block].terminator;
@@ -85,12 +118,10 @@ static uint32_t survey(Survey *s, const Function *function, int depth)
         if (cfg->items[block].ends_in_cut) {
             uint32_t more = op(last) == SpvOpFunctionCall
                                 ? survey(s, function_named(m, last->arg[0]), depth + 1)
-                                : ONE_DIVISION;
+                                : DIVISION;
             found->contents = add_contents(m, cfg, found->contents, more, block);
-        } else if (found->blocks[block] == TOGETHER &&
-                   (body = find_loop_body(m, cfg, block)) < cfg->count) {
-            found->blocks[block] |= SHARED_TEST;
-            found->contents = add_contents(m, cfg, found->contents, ONE_DIVISION, body);
+        } else if (cfg->items[block].successors.count > 1) {
+            survey_branch(m, function, found, block);
         }
     }
     return found->contents;

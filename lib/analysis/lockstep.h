@@ -13,7 +13,13 @@ enum {
 };
 
 /* What a function holds, itself or in a callee. A division is a barrier or a SHARED_TEST. */
-enum { ONE_DIVISION = 1, TWO_DIVISIONS = 2, CONDITIONAL_DIVISION = 4, LOOP_TOGETHER = 8 };
+enum {
+    DIVISION = 1,
+    CONDITIONAL_DIVISION = 2,
+    SEQUEL = 4, /* another division, or a branch, after the first */
+    LOOP_TOGETHER = 8,
+    PARTED_LOOP = 16 /* which all may enter, and leave at different times */
+};
 
 typedef struct Lockstep {
     uint32_t contents;

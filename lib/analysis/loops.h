@@ -11,9 +11,10 @@ typedef struct LoopSpan {
 
 LoopSpan loop_span(Module *m, const Function *function);
 
+enum { IS_DIVIDED = 1, HAS_CUTS = 2 /* an instruction of its own divides() it */ };
+
 /* PoCL divides a kernel at its barriers, and at loops, where it adds barriers of its own. These are
  * the functions that hold either, themselves or in a callee, by id. */
-enum { IS_DIVIDED = 1, HAS_CUTS = 2 /* an instruction of its own divides() it */ };
 const IdMap *divided_functions(Module *m);
 
 /* Whether an instruction waits, or calls one of those functions. */

@@ -168,7 +168,7 @@ void find_sources(Module *m, Node node, Numbers *out)
     const Inst *inst = node_inst(m, node);
     FOR_EACH_COPIED_ARG (arg, inst)
         add_arg(m, inst, arg.at, out);
-    if (has_indirect_sources(op(inst)))
+    if (may_have_indirect_sources(op(inst)))
         find_indirect_sources(m, node, out);
 }
 

@@ -14,7 +14,7 @@ enum { STRAY_STORES, ANY_PRIVATE_MEMORY, FIRST_ID_NODE, NO_MEMORY = FIRST_ID_NOD
 Node loaded_node(Module *m, Id pointer);
 Node stored_node(Module *m, Id pointer);
 
-/* Appends the sources of `node` to `out`, a vector in the version's arena. */
+/* Appends all the sources of `node` to `out`, a vector in the version's arena. */
 void find_sources(Module *m, Node node, Numbers *out);
 
 /* A quick test that rules out arithmetic and comparisons. */
@@ -58,7 +58,8 @@ static inline Span copied_args(const Inst *inst)
 /* Those that lie behind memory or a call. */
 void find_indirect_sources(Module *m, Node node, Numbers *out);
 
-static inline bool has_indirect_sources(uint32_t opcode)
+/* Another quick test. The nodes that are no ids read as OpNop, and pass. */
+static inline bool may_have_indirect_sources(uint32_t opcode)
 {
     return opcode <= SpvOpLoad;
 }

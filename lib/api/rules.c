@@ -66,6 +66,10 @@ const Rule rule_table[] = {
      "PoCL adds barriers to a loop whose exit test all work-items share, even inside a divergent "
      "loop, and the results are wrong. The bound is xored with a zero that seems to depend on the "
      "local id."},
+    {"parted-loop", fork_before_parted_loops, "keep each work-item's result of a divergent loop",
+     "Where work-items leave a loop at different times and then pass a barrier, PoCL can "
+     "give all of them the same result. The kernel starts with an `if else` that seems to "
+     "diverge, after which PoCL takes no value for shared."},
     {"divergent-join", shorten_divergent_joins, "show the vectorizer where two long sides meet",
      "Where both sides of a divergent branch have loops or branches of their own, Intel's CPU "
      "runtime can miss their join, and gives all work-items the same value there. One side gets "

@@ -84,6 +84,7 @@ static const Need needs[] = {
     NEED("invariant-choice", cpu, 0, "wrong results on 2024.2.1 to 2026.2.0"),
     {"barrier-tail", pocl, 0, "7.1 hangs", POCL_SOURCE("BarrierTailReplication.cc")},
     {"uniform-loop", pocl, 0, "wrong results on 7.1", POCL_SOURCE("VariableUniformityAnalysis.cc")},
+    {"parted-loop", pocl, 0, "wrong results on 7.1", POCL_SOURCE("VariableUniformityAnalysis.cc")},
     NEED("divergent-join", cpu, 0, "wrong results on 2024.2.1 to 2026.2.0"),
     NEED("phi-edges", cpu, NEWER_CPUS, "crash or wrong results on 2024.2.1"),
     NEED("phi-edges", gpu, 0, "crashes IGC 1.0.12504"),

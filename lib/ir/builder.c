@@ -36,6 +36,14 @@ void emit_return(Module *m, Id value)
     emit_statement_words(m, value ? SpvOpReturnValue : SpvOpReturn, &value, value ? 1 : 0);
 }
 
+Id split_entry(Module *m, const Function *function)
+{
+    Id entry = new_id(m);
+    edit_operands(m, function->entry)[1] = entry;
+    cursor_at_prologue(m, function);
+    return word(function->entry, 1);
+}
+
 Id promise(Module *m, Id type)
 {
     Inst *stand_in = arena_alloc(&m->version_arena, sizeof *stand_in);

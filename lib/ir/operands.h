@@ -6,6 +6,7 @@
 
 typedef enum { WORD_LITERAL, WORD_ID, WORD_UNREADABLE } WordKind;
 
+/* For the words after the leading ids. */
 WordKind later_word_kind(const Module *m, const Inst *inst, uint32_t index);
 
 static inline WordKind word_kind(const Module *m, const Inst *inst, uint32_t index)

@@ -1,5 +1,6 @@
 #include "transform/built_ins.h"
 #include "analysis/symbols.h"
+#include "transform/hide.h"
 
 static bool is_size_type(const Module *m, Id type)
 {
@@ -32,4 +33,13 @@ Id first_lane_of(Module *m, SpvBuiltIn built_in)
 {
     Id variable = size_built_in(m, built_in);
     return extract(m, EMIT(m, SpvOpLoad, pointee(m, type_of(m, variable)), variable), 0);
+}
+
+Id divergent_zero(Module *m, const Function *function, uint32_t width)
+{
+    Id size_type = int_type(m, m->pointer_width);
+    Id zero = hidden_constant(m, function, constant(m, size_type, 0));
+    cursor_at_prologue(m, function);
+    Id local_id = first_lane_of(m, SpvBuiltInLocalInvocationId);
+    return resize_unsigned(m, binary(m, SpvOpBitwiseAnd, local_id, zero), width);
 }

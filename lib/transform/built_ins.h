@@ -13,6 +13,10 @@ Id size_built_in(Module *m, SpvBuiltIn built_in);
 /* Loads its value for dimension 0. */
 Id first_lane_of(Module *m, SpvBuiltIn built_in);
 
+/* A zero, fixed for the whole function, that seems to differ among work-items. It is made from the
+ * local id, and leaves the cursor at the function's prologue. */
+Id divergent_zero(Module *m, const Function *function, uint32_t width);
+
 /* Whether `inst` is the last step of a global id that stale-id computes. Other rules take it for
  * the id itself. */
 static inline bool completes_global_id(const Module *m, const Inst *inst)

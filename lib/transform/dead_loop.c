@@ -4,21 +4,16 @@
 #include "transform/hide.h"
 #include "transform/report.h"
 
-static bool has_dead_loop(Module *m, const Function *kernel)
+bool has_dead_loop(Module *m, const Function *kernel)
 {
     const Cfg *cfg = cfg_of(m, kernel);
-    if (cfg->count < 3 || !is_loop_header(cfg, 1) || !cfg->items[2].ends_in_wait)
-        return false;
-    const Inst *first = next_inst(cfg->items[1].label);
-    return op(first) == SpvOpLoad && is_hidden(m, first->id);
+    return cfg->count > 2 && is_loop_header(cfg, 1) && cfg->items[2].ends_in_wait &&
+           starts_with_hidden_load(m, &cfg->items[1]);
 }
 
-/* The old first block keeps its label, which phis name, and gives up its variables. */
 static void add_dead_loop(Module *m, const Function *kernel)
 {
-    Id rest = word(kernel->entry, 1), header = new_id(m), body = new_id(m), entry = new_id(m);
-    edit_operands(m, kernel->entry)[1] = entry;
-    cursor_at_prologue(m, kernel);
+    Id header = new_id(m), body = new_id(m), rest = split_entry(m, kernel);
     EMIT_STATEMENT(m, SpvOpBranch, header);
     EMIT_STATEMENT(m, SpvOpLabel, header);
     EMIT_STATEMENT(m, SpvOpBranchConditional, hidden_false_anew(m), body, rest);

@@ -8,5 +8,6 @@
 /* Starts each kernel that is or calls a marked function with such a loop, which is never entered.
  */
 void add_dead_loops(Module *m, IdMap *marked);
+bool has_dead_loop(Module *m, const Function *kernel);
 
 #endif

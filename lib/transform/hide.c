@@ -1,6 +1,6 @@
 #include "transform/hide.h"
 
-static Id load_volatile(Module *m, Id literal)
+Id load_hidden(Module *m, Id literal)
 {
     Id variable = constant_variable(m, literal);
     return EMIT(m, SpvOpLoad, type_of(m, literal), variable, SpvMemoryAccessVolatileMask);
@@ -18,7 +18,7 @@ Id flip_unless_zero(Module *m, Id condition, Id number)
 
 Id hidden_false_anew(Module *m)
 {
-    return is_not_zero(m, load_volatile(m, constant(m, int_type(m, 32), 0)));
+    return is_not_zero(m, load_hidden(m, constant(m, int_type(m, 32), 0)));
 }
 
 Id hidden_constant(Module *m, const Function *function, Id literal)
@@ -27,7 +27,7 @@ Id hidden_constant(Module *m, const Function *function, Id literal)
     if (!hash_get(&m->cache.hidden_constants, key)) {
         Cursor saved = edits(m)->cursor;
         cursor_at_prologue(m, function);
-        Id value = load_volatile(m, literal);
+        Id value = load_hidden(m, literal);
         hash_set(&m->version_arena, &m->cache.hidden_constants, key, value);
         edits(m)->cursor = saved;
     }

@@ -3,9 +3,13 @@
 #ifndef SPVL_HIDE_H
 #define SPVL_HIDE_H
 
+#include "analysis/cfg.h"
 #include "ir/builder.h"
 
-/* `literal`, loaded once at the start of `function` from a variable that holds it. */
+/* `literal`, loaded at the cursor from a variable that holds it. */
+Id load_hidden(Module *m, Id literal);
+
+/* The same, loaded once at the start of `function`. */
 Id hidden_constant(Module *m, const Function *function, Id literal);
 
 /* The same bits as a number or boolean, of which the optimizer knows nothing. */
@@ -29,6 +33,13 @@ static inline bool is_hidden(const Module *m, Id value)
     const Inst *load = def(m, value);
     return is_volatile_load(load) &&
            pointer_storage(m, load->arg[0]) == SpvStorageClassUniformConstant;
+}
+
+/* As the blocks do that a rule adds. */
+static inline bool starts_with_hidden_load(const Module *m, const Block *block)
+{
+    const Inst *first = next_inst(block->label);
+    return op(first) == SpvOpLoad && is_hidden(m, first->id);
 }
 
 /* `value` with the bits of `mask` flipped, where the mask is hidden. For integers and floats. */

@@ -66,7 +66,13 @@ class BarrierLoad(Shapes):
             "OpStore %a %x\nOpStore %b %y\n%p = OpSelect %private_uint %c %a %b\n"
             f"%r = OpLoad %uint %p Aligned 4\nOpLifetimeStop %a 0\n{BARRIER}\nOpStore %out %r"
         )
-        self.assert_shape(out, "OpLoad %uint _ Volatile|Aligned 4")
+        self.assert_shape(
+            out,
+            """$zero = OpLoad %ulong _ Volatile
+            $bytes = OpPtrAccessChain _ _ $zero
+            $same = OpBitcast _ $bytes
+            OpLoad %uint $same Volatile|Aligned 4""",
+        )
 
     def test_loads_that_cannot_go_wrong_stay(self):
         self.assert_untouched(self.read + "OpStore %out %r\n" + self.overwrite, SHARED)
@@ -154,6 +160,11 @@ class BarrierTail(Shapes):
         self.assert_untouched(self.region(bypass=""))
         self.assert_untouched(BARRIER + "\n" + self.region(barrier=""))
 
+    def test_several_branches_need_no_code_on_the_other_path(self):
+        nested = "OpBranchConditional %c %join %last\n%last = OpLabel\nOpStore %out %x"
+        body = self.region(bypass="").replace("OpStore %out %x", nested)
+        self.assertEqual(self.rewrite(body).count("OpControlBarrier"), 2)
+
     def test_the_tail_of_a_loop_that_always_waits(self):
         loop = f"""OpBranch %turn
             %turn = OpLabel
@@ -189,6 +200,28 @@ class BarrierTail(Shapes):
             {BARRIER}""",
         )
         self.assert_untouched(body.replace("%c %more", "%uniform %more"))
+
+    def test_a_conditional_branch_that_decides_on_a_barrier(self):
+        def decided(other_side, after):
+            return f"""OpBranchConditional %uniform %wait %other
+                %wait = OpLabel
+                {BARRIER}
+                OpBranch %meet
+                %other = OpLabel
+                {other_side}
+                OpBranch %meet
+                %meet = OpLabel
+                {after}"""
+
+        parting = "OpBranchConditional %c %some %all\n%some = OpLabel\nOpStore %own %y\nOpBranch %all\n%all = OpLabel"
+        dead_loop = f"OpBranch $header\n{BARRIER}\nOpBranchConditional _ $header _"
+        for body in (
+            self.region(barrier=decided(parting, ""), test="%uniform"),
+            self.region(barrier=decided("", "")),
+        ):
+            self.assert_shape(self.rewrite(body), dead_loop)
+        self.assert_untouched(self.region(barrier=decided("", ""), bypass=""))
+        self.assert_untouched("%uniform = OpIEqual %bool %y %uint_0\n" + decided(parting, ""))
 
     def test_no_latch_is_copied(self):
         loop = f"""OpBranch %turn
@@ -265,6 +298,12 @@ class StaleId(Shapes):
         )
         self.assertIn("GlobalOffset", self.rewrite(body, functions=spin))
         self.assert_untouched(body.replace("%spin %t", "%spin %c"), functions=spin)
+
+    def test_a_branch_after_the_only_barrier(self):
+        branch = "OpBranchConditional %uniform %more %done\n%more = OpLabel\nOpBranch %done"
+        self.assertIn(
+            "GlobalOffset", self.rewrite(self.sometimes.replace("OpBranch %done", branch))
+        )
 
     def test_one_barrier_or_certain_ones_stay(self):
         self.assert_untouched(self.sometimes)

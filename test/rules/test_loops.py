@@ -54,6 +54,10 @@ class InvariantChoice(Shapes):
     def test_a_choice_of_a_work_items_own_value_stays(self):
         self.assert_untouched(loop(DIVERGENT, "%next = OpSelect %uint %t %x %kept"))
 
+    def test_a_choice_between_two_loops_stays(self):
+        choice = DIVERGENT + "\n%n = OpSelect %uint %t %uint_2 %uint_3\n"
+        self.assert_untouched(counted("a", "%y", "entry") + choice + counted("b", "%n", "a_end"))
+
     def test_a_choice_before_the_loop_stays(self):
         self.assert_untouched(loop(DIVERGENT + "\n%next = OpSelect %uint %t %uint_2 %uint_3", ""))
 
@@ -144,6 +148,59 @@ class UniformLoop(Shapes):
         self.assert_untouched(counted("outer", "%y", "entry", counted("inner", "%x", "outer")))
         self.assert_untouched(either("%c", counted("inner", "%y", "left"), ""))
         self.assert_untouched(counted("a", "%x", "entry") + counted("b", "%y", "a_end"))
+
+
+class PartedLoop(Shapes):
+    rule = "parted-loop"
+    parted = counted("inner", "%x", "outer")
+
+    def assert_forked(self, body, **options):
+        self.assert_shape(
+            self.rewrite(body, **options),
+            """$zero = OpBitwiseAnd %ulong _ _
+            OpBranchConditional _ $left $right
+            $left = OpLabel
+            OpLoad %uchar _ Volatile
+            OpBranch $rest
+            $right = OpLabel
+            OpLoad %uint _ Volatile
+            OpBranch $rest
+            $rest = OpLabel""",
+        )
+
+    def test_before_a_barrier_or_a_shared_loop(self):
+        for after in (BARRIER, counted("shared", "%y", "inner_end")):
+            self.assert_forked(counted("outer", "%y", "entry", self.parted + after))
+
+    def test_in_a_callee(self):
+        spin = f"""%spin = OpFunction %void None %fn_void__uint
+            %turns = OpFunctionParameter %uint
+            %start = OpLabel
+            {counted("inner", "%turns", "start")}
+            OpReturn
+            OpFunctionEnd"""
+        call = "%call = OpFunctionCall %void %spin %x\n"
+        self.assert_forked(counted("outer", "%y", "entry", call + BARRIER), functions=spin)
+
+    def test_a_test_at_the_top_counts_only_with_a_shared_counter(self):
+        def guarded(start, bound):
+            return f"""OpBranch %top
+                %top = OpLabel
+                %j = OpPhi %uint {start} %outer %next %body
+                %more = OpULessThan %bool %j {bound}
+                OpBranchConditional %more %body %end
+                %body = OpLabel
+                %next = OpIAdd %uint %j %uint_1
+                OpBranch %top
+                %end = OpLabel
+                {BARRIER}"""
+
+        self.assert_forked(counted("outer", "%y", "entry", guarded("%uint_0", "%x")))
+        self.assert_untouched(counted("outer", "%y", "entry", guarded("%x", "%uint_9")))
+
+    def test_it_needs_a_barrier_and_a_loop_that_all_enter(self):
+        self.assert_untouched(counted("inner", "%x", "entry"))
+        self.assert_untouched(either("%c", counted("inner", "%x", "left"), "", BARRIER))
 
 
 class DivergentJoin(Shapes):
