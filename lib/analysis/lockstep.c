@@ -67,8 +67,7 @@ static bool is_shared_counter(Module *m, Id value)
     return (variation_of(m, value) & (DIVERGENT | CHANGING)) == CHANGING;
 }
 
-/* A test at the top keeps some work-items out, unless the optimizer can tell that the first passes.
- */
+/* A test at the top keeps some work-items out, unless the optimizer sees that the first passes. */
 static bool may_enter_together(Module *m, const Cfg *cfg, uint32_t block)
 {
     const Inst *test = def(m, word(cfg->items[block].terminator, 1));

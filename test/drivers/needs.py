@@ -6,7 +6,6 @@ import unittest
 
 from lab import drivers, producers, tools
 
-
 PYOPENCL_PYTHON = ["/usr/bin/python3", "-c"]
 
 
