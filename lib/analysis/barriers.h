@@ -20,8 +20,7 @@ typedef struct BarrierGraph {
 
 BarrierGraph barrier_graph_create(Module *m);
 
-/* Turns to `function`. False if every path passes every barrier, so that there is nothing to ask.
- */
+/* Turns to `function`. False if every path passes every barrier, which leaves nothing to ask. */
 bool survey_barriers(BarrierGraph *g, const Function *function);
 
 /* Whether the block can be reached, and ends in a barrier for the whole work-group. */

@@ -16,8 +16,7 @@ static WordKind extended_word_kind(const Module *m, const Inst *inst, uint32_t i
     return is_last && opencl_instruction_ends_in_literal(inst->arg[1]) ? WORD_LITERAL : WORD_ID;
 }
 
-/* Up to two masks. Each is followed by an alignment if it says so, and by ids if it has rare bits.
- */
+/* Up to two masks. After each comes an alignment if it says so, and ids if it has rare bits. */
 static WordKind memory_word_kind(const Inst *inst, uint32_t mask_at, uint32_t index)
 {
     const uint32_t without_ids =

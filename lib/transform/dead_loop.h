@@ -5,8 +5,7 @@
 
 #include "ir/module.h"
 
-/* Starts each kernel that is or calls a marked function with such a loop, which is never entered.
- */
+/* Starts each kernel that is or calls a marked function with such a loop, never entered. */
 void add_dead_loops(Module *m, IdMap *marked);
 bool has_dead_loop(Module *m, const Function *kernel);
 
