@@ -29,7 +29,7 @@ FAULTS = [
     ("nested_extract", "inst->arg[last]", "0"),
     ("unit_array_chain", "piece.has_element = is_cut", "is_cut"),
     ("filled_table", "set_args(m, variable, variable->arg, 1);", ""),
-    ("uniform_loop", "SpvOpBitwiseAnd, local_id", "SpvOpBitwiseOr, local_id"),
+    ("uniform_loop", "SpvOpBitwiseXor, test", "SpvOpBitwiseAnd, test"),
     ("parted_loop", "sides.count == 2", "sides.count == 3"),
     ("divergent_join", "never, join, side", "never, side, join"),
     ("stale_id", "from_end, from_start)", "from_start, from_end)"),
