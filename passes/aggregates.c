@@ -89,7 +89,7 @@ static void free_exported_bodies(Module *m)
         Id id = function->begin->id;
         if (has_aggregate_signature(m, function) && linkage_of(m, id) == LINK_EXPORT &&
             !why_fixed(m, function) &&
-            (id_get(&callers(m)->heads, id) || second_aggregate_return(m, function)))
+            (has_role(m, function, CALLED) || second_aggregate_return(m, function)))
             add_exported_front(m, function);
     }
     commit(m);

@@ -31,7 +31,7 @@ static void emit_side(Module *m, Id label, uint32_t width, Id join)
 static void add_fork(Module *m, const Function *function)
 {
     Id zero = divergent_zero(m, function, 32), left = new_id(m), right = new_id(m);
-    Id never = compare(m, SpvOpINotEqual, zero, constant(m, type_of(m, zero), 0));
+    Id never = is_not_zero(m, zero);
     Id rest = split_entry(m, function);
     EMIT_STATEMENT(m, SpvOpBranchConditional, never, left, right);
     emit_side(m, left, 8, rest);

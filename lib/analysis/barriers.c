@@ -316,8 +316,7 @@ bool has_divergent_alternative(BarrierGraph *g, uint32_t barrier)
         return false;
     if (has_divergent_side(g, fork, top))
         return true;
-    /* A helper such as a group's reduction often ends in a test, which the caller's code follows.
-     */
+    /* A helper, such as a reduction, often ends in a test that the caller's code follows. */
     uint32_t meeting = g->post_dominators->parent[fork], join = find_join(g, fork);
     return dominates(g->dominators, fork, meeting) &&
            (join < g->cfg->count || !g->is_conditional) && is_bad_tail(g, fork, meeting, join);

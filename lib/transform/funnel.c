@@ -150,7 +150,7 @@ void add_funnel(Module *m, Region *region)
 
     FOR_EACH (uint32_t, number, region->own) {
         const Block *block = &blocks[*number];
-        if (region->cfg->items[*number].ends_in_cut)
+        if (block->ends_in_cut)
             continue;
         hash_set(&m->scratch, &f.is_own, label_id(block), true);
         cursor_at(m, offset_of(m, block->terminator), RANK_BEFORE);

@@ -6,7 +6,7 @@ Id load_hidden(Module *m, Id literal)
     return EMIT(m, SpvOpLoad, type_of(m, literal), variable, SpvMemoryAccessVolatileMask);
 }
 
-static Id is_not_zero(Module *m, Id number)
+Id is_not_zero(Module *m, Id number)
 {
     return compare(m, SpvOpINotEqual, number, constant(m, type_of(m, number), 0));
 }

@@ -15,6 +15,7 @@ Id hidden_constant(Module *m, const Function *function, Id literal);
 /* The same bits as a number or boolean, of which the optimizer knows nothing. */
 Id hide(Module *m, const Function *function, Id value);
 
+Id is_not_zero(Module *m, Id number);
 Id flip_unless_zero(Module *m, Id condition, Id number);
 
 /* False, from a load at the cursor, so that it seems to change on each turn of a loop. */
