@@ -10,9 +10,9 @@
 extern "C" {
 #endif
 
-/* Applies the rules that the device needs, and calls zeModuleCreate. If `desc->pNext` points at a
- * ze_module_program_exp_desc_t, each of its modules is legalized. Native binaries, modules that we
- * cannot read and all other fields go through as they are. Nothing is kept. Thread-safe. */
+/* Applies the rules that the device needs, and calls zeModuleCreate. If the chain at `desc->pNext`
+ * has a ze_module_program_exp_desc_t, each of its modules is legalized. Native binaries, modules
+ * that we cannot read and all other fields go through as they are. Nothing is kept. Thread-safe. */
 SPVL_API ze_result_t ZE_APICALL spvl_zeModuleCreate(ze_context_handle_t context,
                                                     ze_device_handle_t device,
                                                     const ze_module_desc_t *desc,

@@ -1,34 +1,25 @@
 pass_includes = include_directories('.')
-pass_headers = files('passes.h')
-pass_sources = files(
-  'aggregates.c',
-  'barrier_load.c',
-  'barrier_tail.c',
-  'byte_chains.c',
-  'byval_struct.c',
-  'composite_construct.c',
-  'copy_logical.c',
-  'copy_memory.c',
-  'divergent_join.c',
-  'filled_table.c',
-  'float_remainder.c',
-  'id_guard.c',
-  'int16_wrap.c',
-  'invariant_choice.c',
-  'mixed_width.c',
-  'negation.c',
-  'nested_extract.c',
-  'nested_insert.c',
-  'non_semantic.c',
-  'overflow_tests.c',
-  'parted_loop.c',
-  'phi_edges.c',
-  'pointer_compare.c',
-  'repeated_built_in.c',
-  'stale_id.c',
-  'typed_chains.c',
-  'uniform_loop.c',
-  'unit_array_chain.c',
-  'version.c',
-  'wide_arithmetic.c',
+pipeline = files('pipeline.txt')
+
+pass_sources = []
+foreach line : fs.read('pipeline.txt').strip().split('\n')
+  if not line.startswith('#')
+    pass_sources += files(line.strip().replace('-', '_') + '.c')
+  endif
+endforeach
+
+# What the rules of one family share. Each name is a source file and its header.
+pass_headers = []
+foreach unit : [
+  'aggregates/parts',
+  'aggregates/scalarize',
+  'intel_cpu/folding',
+]
+  pass_headers += files(unit + '.h')
+  pass_sources += files(unit + '.c')
+endforeach
+pass_sources += files(
+  'aggregates/scalarize_calls.c',
+  'aggregates/scalarize_survey.c',
+  'aggregates/scalarize_values.c',
 )

@@ -23,7 +23,7 @@ FAULTS = [
     ("float_remainder", "is_above, is_below", "is_below, is_above"),
     ("mixed_width", "EMIT(m, op(shift),", "EMIT(m, SpvOpShiftLeftLogical,"),
     ("wide_arithmetic", "SpvOpULessThan, low, a", "SpvOpULessThanEqual, low, a"),
-    ("aggregates", "bequeath(m, inst->id, COPY_ALL, copy);", ""),
+    ("aggregates", "transfer_annotations(m, inst->id, COPY_ALL, copy);", ""),
     ("composite_construct", "extract(m, part, lane)", "extract(m, part, 0)"),
     ("nested_insert", "indices[i - 1]", "0"),
     ("nested_extract", "inst->arg[last]", "0"),

@@ -32,46 +32,19 @@ launch_includes = include_directories('opencl')
 
 has_probe = opencl.found() and spirv_tools.found()
 if has_probe
-  canaries = []
-  foreach name : [
-    'non-semantic/non-semantic',
-    'version/version-1-6',
-    'repeated-built-in/two-global-ids',
-    'byval-struct/array',
-    'copy-memory/copy-memory',
-    'copy-logical/changes-packing',
-    'pointer-compare/narrow-difference',
-    'float-remainder/fmod',
-    'mixed-width/shift-mixed-width',
-    'wide-arithmetic/umul-extended',
-    'aggregates/return-array',
-    'composite-construct/construct-subvector',
-    'nested-insert/insert-through-vector',
-    'nested-extract/extract-through-vector',
-    'unit-array-chain/unit-array-chain',
-    'filled-table/zeros',
-    'barrier-tail/barrier-tail',
-    'uniform-loop/in-divergent-loop',
-    'parted-loop/before-barrier',
-    'divergent-join/loop-on-each-side',
-    'phi-edges/switch-shared-target',
-    'typed-chains/byte-array-then-element',
-    'byte-chains/byte-array-in-struct',
-    'overflow-tests/umul-hi-check',
-    'int16-wrap/int16-compare',
-    'id-guard/mask',
-    'invariant-choice/select-in-loop',
-    'stale-id/second-barrier',
-    'barrier-load/load-across-barrier',
-    'negation/derived',
-  ]
-    canaries += files('../test/cases' / name + '.spvasm')
-  endforeach
   command_sources += launch_sources + files('command/probe.c', 'command/probe_report.c', 'command/trial.c')
   command_sources += custom_target(
-    input: canaries,
+    input: pipeline,
     output: 'canaries.inc',
-    command: [python, files('generate/canaries.py'), '@OUTPUT@', '@INPUT@'],
+    depfile: 'canaries.d',
+    command: [
+      python,
+      files('generate/canaries.py'),
+      '@OUTPUT@',
+      '@DEPFILE@',
+      '@INPUT@',
+      meson.project_source_root() / 'test/cases',
+    ],
   )
   command_args += ['-DHAVE_PROBE', '-Wno-overlength-strings']
 endif

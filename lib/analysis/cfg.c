@@ -22,7 +22,7 @@ static uint32_t last_link_before(const Module *m, uint32_t link)
 {
     do
         link--;
-    while (is_remark(m, linked_inst(m, link)));
+    while (is_inert(m, linked_inst(m, link)));
     return link;
 }
 
@@ -163,7 +163,7 @@ bool is_empty_block(const Module *m, const Block *block)
     int seen = 0;
     FOR_EACH_IN_BLOCK (inst, block) {
         bool is_idle = inst == block->label || inst == block->terminator || op(inst) == SpvOpPhi ||
-                       is_remark(m, inst);
+                       is_inert(m, inst);
         if (!is_idle || ++seen == MAX_LOOK)
             return false;
     }
@@ -198,7 +198,7 @@ const Inst *next_phi(const Module *m, const Inst *inst)
 {
     do
         inst = next_inst(inst);
-    while (is_remark(m, inst));
+    while (is_inert(m, inst));
     return op(inst) == SpvOpPhi ? inst : NULL;
 }
 

@@ -46,7 +46,7 @@ Memory find_memory_written(Module *m, const Inst *inst)
         return IMAGES;
     case SpvOpExtInst:
         if (inst->arg[0] == m->opencl_set ? !opencl_may_write(opencl_op(m, inst))
-                                          : is_remark(m, inst))
+                                          : is_inert(m, inst))
             return opencl_op(m, inst) == OpenCLstd_Printf ? GLOBAL_MEMORY : 0;
         break;
     default:
@@ -64,8 +64,7 @@ Memory find_memory_written(Module *m, const Inst *inst)
 static void mark_waiting(Module *m, IdMap *marked, uint32_t opcode)
 {
     FOR_EACH_OP (inst, m, opcode) {
-        const Function *function =
-            opcode_info(op(inst))->synchronises ? find_function(m, inst) : NULL;
+        const Function *function = is_a(inst, OP_SYNCHRONISING) ? find_function(m, inst) : NULL;
         if (function)
             id_set(marked, function->begin->id, true);
     }

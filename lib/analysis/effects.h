@@ -49,7 +49,7 @@ const IdMap *waiting_functions(Module *m);
 static inline bool is_wait(const IdMap *waiting, const Inst *inst)
 {
     return op(inst) == SpvOpFunctionCall ? id_get(waiting, inst->arg[0])
-                                         : opcode_info(op(inst))->synchronises;
+                                         : is_a(inst, OP_SYNCHRONISING);
 }
 
 #endif

@@ -98,7 +98,9 @@ static void compute_layouts(Module *m)
     uint32_t arrays = first_link(m, SpvOpTypeArray), structs = first_link(m, SpvOpTypeStruct);
     while (arrays || structs) {
         bool is_array = !structs || (arrays && arrays < structs);
-        Id type = word(follow_link(m, is_array ? &arrays : &structs), 1);
+        Id type = word(is_array ? follow_link(m, &arrays, SpvOpTypeArray)
+                                : follow_link(m, &structs, SpvOpTypeStruct),
+                       1);
         Layout layout =
             is_array ? array_layout(m, type) : struct_layout(m, type, id_get(&packed, type));
         PUSH(&m->version_arena, layouts->aggregates, layout);

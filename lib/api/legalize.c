@@ -32,23 +32,29 @@ static const char *why_not_a_kernel(const Module *m)
     return NULL;
 }
 
-static void run_rules(Module *m, spvl_result *result, RuleSet rules)
+static void run_rule(Module *m, const Rule *rule, bool rewrites, const char *incurable_because)
+{
+    m->report->rule = rule->name;
+    m->report->incurable_because = incurable_because;
+    rule->run(m);
+    if (rewrites)
+        commit(m);
+    else
+        discard_edits(m);
+    arena_clear(&m->scratch);
+}
+
+static void run_rules(Module *m, spvl_result *result, const Plan *plan)
 {
     if (!result->bytes && result->size)
         fail(m->failure, SPVL_BAD_ARGUMENT, NO_OFFSET, "the input is a null pointer");
     read_module(m, result->bytes, result->size);
     result->skipped = why_not_a_kernel(m);
 
-    for (const Rule *rule = rule_table; rules && !result->skipped; rule++, rules >>= 1) {
-        if (rules & 1) {
-            m->report->rule = rule->name;
-            rule->pass(m);
-            if (!is_in_last_stage(rule))
-                commit(m);
-            arena_clear(&m->scratch);
-        }
+    for (size_t i = 0; i < RULE_COUNT && !result->skipped; i++) {
+        if (plan->rewrites[i] || plan->incurable_because[i])
+            run_rule(m, pipeline[i], plan->rewrites[i], plan->incurable_because[i]);
     }
-    write_module(m);
     if (m->changed) {
         result->bytes = result->rewritten = m->owned_words;
         result->size = m->size * sizeof *m->words;
@@ -57,12 +63,12 @@ static void run_rules(Module *m, spvl_result *result, RuleSet rules)
 }
 
 /* Apart from its caller, whose variables a jump would leave indeterminate. */
-static void try_rules(Module *m, spvl_result *result, RuleSet rules)
+static void try_rules(Module *m, spvl_result *result, const Plan *plan)
 {
     if (setjmp(result->failure.exit))
         result->report.findings.count = 0;
     else
-        run_rules(m, result, rules);
+        run_rules(m, result, plan);
 }
 
 spvl_status spvl_legalize(const void *bytes, size_t size, const spvl_options *options,
@@ -77,7 +83,8 @@ spvl_status spvl_legalize(const void *bytes, size_t size, const spvl_options *op
     made->report.arena.failure = &made->failure;
 
     Module module = {.failure = &made->failure, .report = &made->report};
-    try_rules(&module, made, enabled_rules(options));
+    Plan plan = plan_of(options);
+    try_rules(&module, made, &plan);
     module_free(&module);
     return made->failure.status;
 }

@@ -5,11 +5,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ERROR_SIZE = 640, MAX_QUOTED = 64 };
+enum { MAX_QUOTED = 64, ERROR_SIZE = MESSAGE_SIZE + sizeof RULE_NAMES };
+
+typedef enum { AS_TARGETS_NEED, SWITCHED_ON, SWITCHED_OFF } Switch;
 
 struct spvl_options {
     bool has_targets;
-    RuleSet for_targets, switched_on, switched_off;
+    Plan for_targets;
+    Switch switches[RULE_COUNT];
     char error[ERROR_SIZE];
 };
 
@@ -28,35 +31,44 @@ const char *spvl_options_error(const spvl_options *options)
     return options ? options->error : "the options are null";
 }
 
-RuleSet enabled_rules(const spvl_options *options)
+Plan plan_of(const spvl_options *options)
 {
-    if (!options)
-        return every_rule();
-    RuleSet rules = options->has_targets ? options->for_targets : every_rule();
-    return (rules | options->switched_on) & ~options->switched_off;
+    Plan plan = options ? options->for_targets : (Plan){0};
+    for (size_t i = 0; i < RULE_COUNT; i++) {
+        if (options && options->switches[i] == SWITCHED_OFF) {
+            plan.rewrites[i] = false;
+            plan.incurable_because[i] = NULL;
+        } else if (!options || !options->has_targets || options->switches[i] == SWITCHED_ON) {
+            plan.rewrites[i] = true;
+        }
+    }
+    return plan;
 }
 
 int spvl_options_is_enabled(const spvl_options *options, const char *rule)
 {
-    return rule && enabled_rules(options) & rule_named(rule, strlen(rule));
+    size_t index = rule ? rule_index(rule, strlen(rule)) : RULE_COUNT;
+    Plan plan = plan_of(options);
+    return index < RULE_COUNT && (plan.rewrites[index] || plan.incurable_because[index]);
 }
 
 uint64_t spvl_options_cache_key(const spvl_options *options)
 {
-    return scramble(scramble(enabled_rules(options)) ^ SOURCE_DIGEST);
+    Plan plan = plan_of(options);
+    uint64_t key = SOURCE_DIGEST;
+    for (size_t i = 0; i < RULE_COUNT; i++)
+        key = scramble(key + 1 + plan.rewrites[i]);
+    return key;
 }
 
 static spvl_status unknown_rule(spvl_options *options, const char *name, size_t length)
 {
-    int used = snprintf(options->error, ERROR_SIZE, "unknown rule '%.*s'; the rules are all",
-                        (int)MIN(length, MAX_QUOTED), name);
-    for (size_t i = 0; i < spvl_rule_count() && used < ERROR_SIZE; i++)
-        used +=
-            snprintf(options->error + used, (size_t)(ERROR_SIZE - used), ", %s", spvl_rule_name(i));
+    snprintf(options->error, ERROR_SIZE, "unknown rule '%.*s'; the rules are all, " RULE_NAMES,
+             (int)MIN(length, MAX_QUOTED), name);
     return SPVL_BAD_ARGUMENT;
 }
 
-static spvl_status switch_rules(spvl_options *options, const char *list, bool on)
+static spvl_status switch_rules(spvl_options *options, const char *list, Switch to)
 {
     static const char separators[] = ", \t\r\n";
     if (!options)
@@ -64,34 +76,39 @@ static spvl_status switch_rules(spvl_options *options, const char *list, bool on
     if (!list)
         return unknown_rule(options, "", 0);
 
-    RuleSet named = 0;
+    bool is_named[RULE_COUNT] = {0}, has_all = false;
     for (size_t length; *(list += strspn(list, separators)); list += length) {
         length = strcspn(list, separators);
-        RuleSet rules =
-            length == 3 && !strncmp(list, "all", 3) ? every_rule() : rule_named(list, length);
-        if (!rules)
+        size_t index = rule_index(list, length);
+        if (index < RULE_COUNT)
+            is_named[index] = true;
+        else if (is_text_of("all", list, length))
+            has_all = true;
+        else
             return unknown_rule(options, list, length);
-        named |= rules;
     }
-    options->switched_on = on ? options->switched_on | named : options->switched_on & ~named;
-    options->switched_off = on ? options->switched_off & ~named : options->switched_off | named;
+    for (size_t i = 0; i < RULE_COUNT; i++) {
+        if (has_all || is_named[i])
+            options->switches[i] = to;
+    }
     return SPVL_OK;
 }
 
 spvl_status spvl_options_enable(spvl_options *options, const char *rules)
 {
-    return switch_rules(options, rules, true);
+    return switch_rules(options, rules, SWITCHED_ON);
 }
 
 spvl_status spvl_options_disable(spvl_options *options, const char *rules)
 {
-    return switch_rules(options, rules, false);
+    return switch_rules(options, rules, SWITCHED_OFF);
 }
 
-static void add_driver(spvl_options *options, const char *family, const char *version)
+static void add_driver(spvl_options *options, Family family, const char *version)
 {
     options->has_targets = true;
-    options->for_targets |= rules_for_driver(family, version);
+    if (family < FAMILY_COUNT)
+        plan_for_driver(&options->for_targets, family, version);
 }
 
 spvl_status spvl_options_add_target(spvl_options *options, const char *target)
@@ -100,8 +117,8 @@ spvl_status spvl_options_add_target(spvl_options *options, const char *target)
         return SPVL_BAD_ARGUMENT;
     target = target ? target : "";
     size_t length = strcspn(target, ":");
-    const char *family = family_named(target, length);
-    if (!family) {
+    Family family = family_named(target, length);
+    if (family == FAMILY_COUNT) {
         snprintf(options->error, ERROR_SIZE,
                  "unknown target '%.*s'; the targets are intel-cpu, intel-gpu and pocl",
                  (int)MIN(length, MAX_QUOTED), target);
@@ -114,8 +131,11 @@ spvl_status spvl_options_add_target(spvl_options *options, const char *target)
 const char *spvl_options_add_device(spvl_options *options, const char *vendor, uint64_t type,
                                     const char *version)
 {
-    const char *family = vendor ? family_of_device(vendor, type) : NULL;
+    Family family = vendor ? family_of_device(vendor, type) : FAMILY_COUNT;
     if (options)
         add_driver(options, family, version);
-    return family;
+    /* PoCL's Level Zero device hands the module on to IGC. */
+    if (options && family == POCL && type & SPVL_DEVICE_GPU)
+        add_driver(options, INTEL_GPU, NULL);
+    return family_name(family);
 }

@@ -1,35 +1,30 @@
-/* The rules, and which drivers need them. */
+/* The rules in order, and which of them a driver needs. */
 #ifndef SPVL_RULES_H
 #define SPVL_RULES_H
 
-#include "ir/module.h"
+#include "rule.h"
 
-typedef struct Rule {
-    const char *name;
-    void (*pass)(Module *m);
-    const char *summary, *explanation;
-} Rule;
+extern const Rule *const pipeline[RULE_COUNT];
 
-/* One bit for each rule, by its index. */
-typedef uint64_t RuleSet;
+/* RULE_COUNT if no rule has the name. */
+size_t rule_index(const char *name, size_t length);
 
-/* In the order in which they run. */
-extern const Rule rule_table[];
-
-/* These rules need nothing from each other and at most swap operands in each other's way, so they
- * share a commit. */
-bool is_in_last_stage(const Rule *rule);
-
-/* The empty set if no rule has the name. */
-RuleSet rule_named(const char *name, size_t length);
-RuleSet every_rule(void);
+/* What to do about each rule's shapes, by its index. */
+typedef struct Plan {
+    bool rewrites[RULE_COUNT];
+    const char *incurable_because[RULE_COUNT]; /* on one of the targets; or null */
+} Plan;
 
 /* Null options mean every rule. */
-RuleSet enabled_rules(const spvl_options *options);
+Plan plan_of(const spvl_options *options);
 
-/* The canonical name of a driver family, or null. */
-const char *family_named(const char *name, size_t length);
-const char *family_of_device(const char *vendor, uint64_t type);
-RuleSet rules_for_driver(const char *family, const char *version);
+const char *family_name(Family family);
+
+/* These return FAMILY_COUNT for one that is unknown. */
+Family family_named(const char *name, size_t length);
+Family family_of_device(const char *vendor, uint64_t type);
+
+/* `version` may be null. */
+void plan_for_driver(Plan *plan, Family family, const char *version);
 
 #endif

@@ -23,35 +23,35 @@ static void annotate(Module *m, const Inst *annotation, Id target)
 /* Writes at the cursor what becomes of one name or decoration of `id`. */
 static void pass_on(Module *m, const Inst *annotation, Id id)
 {
-    uint32_t entry = id_get(&edits(m)->bequests, id);
-    Bequest bequest = entry & 7;
-    Id heir = entry >> 3;
+    uint32_t entry = id_get(&edits(m)->transfers, id);
+    AnnotationTransfer transfer = entry & 7;
+    Id receiver = entry >> 3;
     bool is_name = op(annotation) == SpvOpName;
     bool is_fast_math = !is_name && word(annotation, 2) == SpvDecorationFPFastMathMode;
 
-    if (bequest == COPY_ALL || (bequest == DROP_FAST_MATH && !is_fast_math))
+    if (transfer == COPY_ALL || (transfer == DROP_FAST_MATH && !is_fast_math))
         annotate(m, annotation, id);
-    if (bequest != MOVE_NAMES || is_name)
-        annotate(m, annotation, heir);
+    if (transfer != MOVE_NAMES || is_name)
+        annotate(m, annotation, receiver);
 }
 
 static void edit_direct(Module *m, const Inst *annotation)
 {
-    if (id_get(&edits(m)->bequests, word(annotation, 1))) {
+    if (id_get(&edits(m)->transfers, word(annotation, 1))) {
         cursor_before(m, annotation);
         pass_on(m, annotation, word(annotation, 1));
         remove_inst(m, annotation);
     }
 }
 
-/* An id with a bequest leaves its group, and gets the group's decorations one by one. */
+/* An id with a transfer leaves its group, and gets the group's decorations one by one. */
 static void edit_group(Module *m, const Inst *application, const IdLists *group_decorations)
 {
     Numbers staying = {0};
     cursor_before(m, application);
     for (uint32_t i = 2; i < word_count(application); i++) {
         Id target = word(application, i);
-        if (!id_get(&edits(m)->bequests, target)) {
+        if (!id_get(&edits(m)->transfers, target)) {
             PUSH(&m->scratch, staying, target);
             continue;
         }
@@ -63,7 +63,7 @@ static void edit_group(Module *m, const Inst *application, const IdLists *group_
         copy[2 + i] = staying.items[i];
 }
 
-static void apply_bequests(Module *m)
+static void apply_transfers(Module *m)
 {
     IdLists group_decorations = {.heads = id_map(m, &m->scratch)};
     FOR_EACH_OP (name, m, SpvOpName)
@@ -119,8 +119,8 @@ static void rewrite_interfaces(Module *m, const Edits *e)
 void edit_annotations(Module *m)
 {
     Edits *e = edits(m);
-    if (!is_empty_map(&e->bequests))
-        apply_bequests(m);
+    if (!is_empty_map(&e->transfers))
+        apply_transfers(m);
     if (e->interface.count)
         rewrite_interfaces(m, e);
 }

@@ -10,6 +10,17 @@
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 
+static inline bool starts_with(const char *text, const char *prefix)
+{
+    return !strncmp(text, prefix, strlen(prefix));
+}
+
+/* Whether `text` is exactly the first `length` characters at `start`. */
+static inline bool is_text_of(const char *text, const char *start, size_t length)
+{
+    return !strncmp(text, start, length) && !text[length];
+}
+
 #define VECTOR(type)                                          \
     struct {                                                  \
         type *items; /* NOLINT(bugprone-macro-parentheses) */ \

@@ -11,7 +11,7 @@ Edits *begin_edits(Module *m)
 {
     Edits *e = m->cache.edits = NEW(&m->version_arena, Edits, 1);
     e->version = m->words[VERSION_WORD];
-    e->is_replaced = e->substitutes = e->bequests = id_map(m, &m->version_arena);
+    e->is_replaced = e->substitutes = e->transfers = id_map(m, &m->version_arena);
     return e;
 }
 
@@ -34,7 +34,7 @@ void cursor_at(Module *m, uint32_t offset, Rank rank)
 /* Nothing may come between a merge instruction and its branch. */
 void cursor_before(Module *m, const Inst *inst)
 {
-    if (op(inst) >= SpvOpBranch && op(inst) <= SpvOpSwitch) {
+    if (is_a(inst, OP_BRANCH)) {
         const Inst *merge = previous_inst(m, inst);
         inst = op(merge) == SpvOpLoopMerge || op(merge) == SpvOpSelectionMerge ? merge : inst;
     }
@@ -53,9 +53,9 @@ void cursor_at_prologue(Module *m, const Function *function)
         const Inst *last = function->entry;
         if (!last)
             malformed(m, function->begin, "has instructions but no block");
-        for (const Inst *inst = next_inst(last); op(inst) == SpvOpVariable || is_remark(m, inst);
+        for (const Inst *inst = next_inst(last); is_a(inst, OP_VARIABLE) || is_inert(m, inst);
              inst = next_inst(inst)) {
-            if (op(inst) == SpvOpVariable)
+            if (is_a(inst, OP_VARIABLE))
                 last = inst;
         }
         hash_set(&m->version_arena, ends, function->begin->id, offset_of(m, next_inst(last)));
@@ -157,11 +157,11 @@ void replace_inst(Module *m, const Inst *inst, Id value)
     } else {
         id_set(&e->substitutes, inst->id, value);
         PUSH(&m->version_arena, e->substituted, inst->id);
-        bequeath(m, inst->id, MOVE_NAMES, value >= m->first_new_id ? value : 0);
+        transfer_annotations(m, inst->id, MOVE_NAMES, value >= m->first_new_id ? value : 0);
     }
 }
 
-void bequeath(Module *m, Id id, Bequest bequest, Id heir)
+void transfer_annotations(Module *m, Id id, AnnotationTransfer transfer, Id receiver)
 {
-    id_set(&edits(m)->bequests, id, heir << 3 | bequest);
+    id_set(&edits(m)->transfers, id, receiver << 3 | transfer);
 }

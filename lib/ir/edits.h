@@ -25,11 +25,12 @@ typedef struct Cursor {
     uint32_t offset;
     Rank rank;
     Splice *splice; /* made on first use */
+    Id label;       /* of the block that it is in, if the builder started that */
     Inst *newest;   /* the last instruction here, if nothing else can know its id yet */
 } Cursor;
 
-/* What becomes of the names and decorations of an id. An heir of 0 drops them. */
-typedef enum { KEEP_ALL, MOVE_ALL, MOVE_NAMES, COPY_ALL, DROP_FAST_MATH } Bequest;
+/* What becomes of the names and decorations of an id. A receiver of 0 drops them. */
+typedef enum { KEEP_ALL, MOVE_ALL, MOVE_NAMES, COPY_ALL, DROP_FAST_MATH } AnnotationTransfer;
 
 typedef struct Edits {
     Cursor cursor;
@@ -38,10 +39,11 @@ typedef struct Edits {
     uint32_t version;
     IdMap is_replaced, substitutes;
     Numbers substituted; /* the ids that have one */
-    IdMap bequests;      /* the heir, then 3 bits of Bequest */
+    IdMap transfers;     /* the receiver, then 3 bits of AnnotationTransfer */
     Numbers interface;
     HashMap is_listed;     /* in that */
     HashMap copies;        /* by offset: the splice, from 1, that edit_operands() made */
+    HashMap tails;         /* by offset: the label of the last new block that starts there */
     HashMap prologue_ends; /* by function id */
 } Edits;
 
@@ -70,23 +72,22 @@ void remove_inst(Module *m, const Inst *inst);
 /* A copy, `length` words long, that takes the place of `inst`. At most once for each. */
 uint32_t *edit_inst(Module *m, const Inst *inst, uint32_t length);
 
-/* The same for a change of operands, which several passes may make before one commit. */
+/* The same for a change of operands, which may be asked for several times. */
 uint32_t *edit_operands(Module *m, const Inst *inst);
 
 /* Removes `inst`, whose users get `value`. The cursor must be where `inst` was. */
 void replace_inst(Module *m, const Inst *inst, Id value);
 
-void bequeath(Module *m, Id id, Bequest bequest, Id heir);
+void transfer_annotations(Module *m, Id id, AnnotationTransfer transfer, Id receiver);
 
 /* Makes every entry point name a global variable, if it has to. */
 void list_in_interfaces(Module *m, Id variable);
 
 /* Writes and indexes the edited module, if there are edits. Every pointer into the old one dies. */
 bool commit(Module *m);
-/* The same without the index, after which only the words may be used. */
-bool write_module(Module *m);
+void discard_edits(Module *m);
 
-/* The steps of write_module(). The first turns the bequests and the interface into edits. The
+/* The steps of commit(). The first turns the transfers and the interface into edits. The
  * second changes the new instructions, and the old ones in `owned_words`. */
 void edit_annotations(Module *m);
 void substitute_uses(Module *m);

@@ -12,16 +12,9 @@
 /* Opcodes below this are indexed directly. Extensions use scattered numbers far above. */
 enum { CORE_OPCODES = 448 };
 
-/* From SPV_KHR_untyped_pointers and SPV_KHR_relaxed_extended_instruction, which the oldest
- * headers that we build against lack. */
-enum {
-    OP_TYPE_UNTYPED_POINTER = 4417,
-    OP_UNTYPED_ACCESS_CHAIN = 4419,
-    OP_UNTYPED_IN_BOUNDS_ACCESS_CHAIN = 4420,
-    OP_UNTYPED_PTR_ACCESS_CHAIN = 4423,
-    OP_UNTYPED_IN_BOUNDS_PTR_ACCESS_CHAIN = 4424,
-    OP_EXT_INST_WITH_FORWARD_REFS = 4433
-};
+/* The classes of opcodes (OP_PURE), the opcodes that old headers lack (OP_UNTYPED_VARIABLE), and
+ * the word at which each operand lies (STORE_OBJECT). See tools/generate/grammar.py. */
+#include "grammar_names.h"
 
 typedef struct OpInfo {
     const char *name;
@@ -32,7 +25,7 @@ typedef struct OpInfo {
     uint8_t min_words;
     uint8_t result_at;   /* the word that holds the result id, or 0 */
     uint8_t leading_ids; /* how many words after the first are ids, up to 4 */
-    bool synchronises;   /* work-items may wait for each other here */
+    uint32_t classes;    /* an unknown opcode may synchronise and write */
 } OpInfo;
 
 /* The same facts of a core opcode, in the form that the scan is fastest with. */
@@ -51,6 +44,8 @@ typedef struct CapabilityInfo {
 
 extern const OpInfo core_opcodes[CORE_OPCODES];
 extern const Framing core_framing[CORE_OPCODES];
+/* By the number of a class's bit. Each list ends with CORE_OPCODES. */
+extern const uint16_t *const core_opcodes_by_class[];
 const OpInfo *vendor_opcode_info(uint32_t opcode);
 
 static inline const OpInfo *opcode_info(uint32_t opcode)

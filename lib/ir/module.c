@@ -74,11 +74,6 @@ const char *set_name(const Module *m, Id set)
     return op(import) == SpvOpExtInstImport ? (const char *)(words_of(import) + 2) : "";
 }
 
-static bool starts_with(const char *text, const char *prefix)
-{
-    return !strncmp(text, prefix, strlen(prefix));
-}
-
 bool is_debug_set(const Module *m, Id set)
 {
     const char *name = set_name(m, set);
@@ -90,6 +85,36 @@ bool is_debug_set(const Module *m, Id set)
 bool is_non_semantic_set(const Module *m, Id set)
 {
     return starts_with(set_name(m, set), "NonSemantic.");
+}
+
+uint32_t find_vendor_link(const Module *m, uint32_t link, uint32_t opcode)
+{
+    while (link && op(linked_inst(m, link)) != opcode)
+        link = m->links[link].next;
+    return link;
+}
+
+ClassWalk walk_class(uint32_t class)
+{
+    uint32_t bit = 0;
+    while (class >> bit > 1)
+        bit++;
+    return (ClassWalk){.opcodes = core_opcodes_by_class[bit], .class = class};
+}
+
+const Inst *next_in_class(const Module *m, ClassWalk *walk)
+{
+    while (walk->link || walk->opcodes) {
+        if (!walk->link) {
+            walk->link = first_link(m, *walk->opcodes);
+            walk->opcodes = *walk->opcodes == VENDOR_OPS ? NULL : walk->opcodes + 1;
+            continue;
+        }
+        const Inst *inst = follow_link(m, &walk->link, VENDOR_OPS);
+        if (is_a(inst, walk->class))
+            return inst;
+    }
+    return NULL;
 }
 
 const Inst *previous_inst(const Module *m, const Inst *inst)

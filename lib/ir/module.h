@@ -127,9 +127,21 @@ static inline uint32_t word(const Inst *inst, uint32_t index)
     return words_of(inst)[index];
 }
 
+/* 0 if the instruction ends before it. */
+static inline uint32_t optional_word(const Inst *inst, uint32_t index)
+{
+    return index < word_count(inst) ? word(inst, index) : 0;
+}
+
 static inline const Inst *next_inst(const Inst *inst)
 {
     return (const Inst *)(words_of(inst) + word_count(inst));
+}
+
+/* In any of `classes`. */
+static inline bool is_a(const Inst *inst, uint32_t classes)
+{
+    return opcode_info(op(inst))->classes & classes;
 }
 
 static inline bool has_typed_result(const Inst *inst)
@@ -139,8 +151,8 @@ static inline bool has_typed_result(const Inst *inst)
 
 static inline bool is_volatile_load(const Inst *inst)
 {
-    return op(inst) == SpvOpLoad && arg_count(inst) > 1 &&
-           inst->arg[1] & SpvMemoryAccessVolatileMask;
+    return op(inst) == SpvOpLoad &&
+           optional_word(inst, LOAD_MEMORY_ACCESS) & SpvMemoryAccessVolatileMask;
 }
 
 static inline const Inst *inst_at(const Module *m, uint32_t offset)
@@ -183,8 +195,8 @@ const char *set_name(const Module *m, Id set);
 bool is_debug_set(const Module *m, Id set);
 bool is_non_semantic_set(const Module *m, Id set);
 
-/* Line information, debug information and other remarks: nothing that runs. */
-static inline bool is_remark(const Module *m, const Inst *inst)
+/* Lines, debug information and the like: nothing that runs. */
+static inline bool is_inert(const Module *m, const Inst *inst)
 {
     if (op(inst) == SpvOpExtInst && inst->arg[0] != m->opencl_set)
         return is_debug_set(m, inst->arg[0]) || is_non_semantic_set(m, inst->arg[0]);
@@ -200,12 +212,24 @@ static inline int opencl_op(const Module *m, const Inst *inst)
 
 /* ---- Walking ---- */
 
-static inline uint32_t first_link(const Module *m, uint32_t opcode)
+/* As an opcode below, selects every instruction from an extension. Those share one list. */
+enum { VENDOR_OPS = CORE_OPCODES, FIRST_LINK };
+
+/* From `link` on in that list, the first with the opcode. */
+uint32_t find_vendor_link(const Module *m, uint32_t link, uint32_t opcode);
+
+static inline uint32_t next_link(const Module *m, uint32_t link, uint32_t opcode)
 {
-    return m->links[opcode].next;
+    link = m->links[link].next;
+    return opcode <= VENDOR_OPS || !link ? link : find_vendor_link(m, link, opcode);
 }
 
-/* A list's head holds its last link in place of an offset. */
+static inline uint32_t first_link(const Module *m, uint32_t opcode)
+{
+    return next_link(m, MIN(opcode, VENDOR_OPS), opcode);
+}
+
+/* A list's head holds its last link in place of an offset. For core opcodes. */
 static inline uint32_t last_link(const Module *m, uint32_t opcode)
 {
     return m->links[opcode].offset;
@@ -221,25 +245,35 @@ static inline const Inst *linked_inst(const Module *m, uint32_t link)
     return inst_at(m, m->links[link].offset);
 }
 
-static inline const Inst *follow_link(const Module *m, uint32_t *link)
+static inline const Inst *follow_link(const Module *m, uint32_t *link, uint32_t opcode)
 {
     if (!*link)
         return NULL;
-    Link here = m->links[*link];
-    *link = here.next;
-    return inst_at(m, here.offset);
+    const Inst *inst = linked_inst(m, *link);
+    *link = next_link(m, *link, opcode);
+    return inst;
 }
 
 /* The instruction in front of one in a function. */
 const Inst *previous_inst(const Module *m, const Inst *inst);
 
-/* As an opcode below, selects every instruction from an extension. */
-enum { VENDOR_OPS = CORE_OPCODES, FIRST_LINK };
-
 /* Every instruction with one opcode, in module order. The outer loop only declares the link. */
 #define FOR_EACH_OP(inst, m, opcode)                                                 \
     for (uint32_t inst##_link = first_link(m, opcode); inst##_link; inst##_link = 0) \
-        for (const Inst *(inst); ((inst) = follow_link(m, &inst##_link));)
+        for (const Inst *(inst); ((inst) = follow_link(m, &inst##_link, opcode));)
+
+typedef struct ClassWalk {
+    const uint16_t *opcodes; /* those that are yet to start; null after the last */
+    uint32_t class, link;
+} ClassWalk;
+
+ClassWalk walk_class(uint32_t class);
+const Inst *next_in_class(const Module *m, ClassWalk *walk);
+
+/* Every instruction of one class, opcode by opcode. */
+#define FOR_EACH_IN_CLASS(inst, m, which)                                                     \
+    for (ClassWalk inst##_walk = walk_class(which); inst##_walk.class; inst##_walk.class = 0) \
+        for (const Inst *(inst); ((inst) = next_in_class(m, &inst##_walk));)
 
 #define FOR_EACH_FUNCTION(function, m) FOR_EACH (const Function, function, (m)->functions)
 

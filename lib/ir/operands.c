@@ -11,7 +11,7 @@ static WordKind extended_word_kind(const Module *m, const Inst *inst, uint32_t i
     if (index == 4)
         return WORD_LITERAL;
     if (inst->arg[0] != m->opencl_set)
-        return is_remark(m, inst) ? WORD_ID : WORD_UNREADABLE;
+        return is_inert(m, inst) ? WORD_ID : WORD_UNREADABLE;
     bool is_last = index == word_count(inst) - 1;
     return is_last && opencl_instruction_ends_in_literal(inst->arg[1]) ? WORD_LITERAL : WORD_ID;
 }

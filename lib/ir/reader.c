@@ -7,7 +7,7 @@ static uint32_t swap_bytes(uint32_t x)
     return x << 24 | (x & 0xff00) << 8 | (x >> 8 & 0xff00) | x >> 24;
 }
 
-static bool starts_with(const unsigned char *bytes, size_t size, const char *prefix)
+static bool has_prefix(const unsigned char *bytes, size_t size, const char *prefix)
 {
     return size >= strlen(prefix) && !memcmp(bytes, prefix, strlen(prefix));
 }
@@ -24,13 +24,13 @@ static bool is_text(const unsigned char *bytes, size_t size)
 /* The likely mistake behind input without the magic number. */
 static const char *describe_stranger(const unsigned char *bytes, size_t size)
 {
-    if (starts_with(bytes, size, "BC\xc0\xde") || starts_with(bytes, size, "\xde\xc0\x17\x0b"))
+    if (has_prefix(bytes, size, "BC\xc0\xde") || has_prefix(bytes, size, "\xde\xc0\x17\x0b"))
         return "it is LLVM bitcode; translate it with llvm-spirv";
-    if (starts_with(bytes, size, "\177ELF"))
+    if (has_prefix(bytes, size, "\177ELF"))
         return "it is an ELF file, perhaps a native device binary";
-    if (starts_with(bytes, size, "\xff\xfe") || starts_with(bytes, size, "\xfe\xff"))
+    if (has_prefix(bytes, size, "\xff\xfe") || has_prefix(bytes, size, "\xfe\xff"))
         return "it is UTF-16 text; assembly text must be saved as UTF-8";
-    if (starts_with(bytes, size, "; ModuleID"))
+    if (has_prefix(bytes, size, "; ModuleID"))
         return "it is LLVM IR; translate it with llvm-as and llvm-spirv";
     if (is_text(bytes, size))
         return "it is text; if it is SPIR-V assembly text, assemble it with spirv-as";

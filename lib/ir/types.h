@@ -91,6 +91,26 @@ static inline uint32_t pointer_storage(const Module *m, Id pointer)
     return storage_class(m, type_of(m, pointer));
 }
 
+/* These two take an instruction of the class OP_VARIABLE. */
+static inline Id variable_type(const Module *m, const Inst *variable)
+{
+    if (op(variable) == SpvOpVariable)
+        return pointee(m, variable->type);
+    return optional_word(variable, UNTYPED_VARIABLE_KHR_DATA_TYPE);
+}
+
+static inline Id initializer_of(const Inst *variable)
+{
+    return optional_word(variable, op(variable) == SpvOpVariable
+                                       ? VARIABLE_INITIALIZER
+                                       : UNTYPED_VARIABLE_KHR_INITIALIZER);
+}
+
+static inline bool is_private_variable(const Module *m, const Inst *inst)
+{
+    return is_a(inst, OP_VARIABLE) && storage_class(m, inst->type) == SpvStorageClassFunction;
+}
+
 static inline uint64_t low_bits(uint32_t width)
 {
     return width < 64 ? (UINT64_C(1) << width) - 1 : UINT64_MAX;
@@ -108,15 +128,13 @@ Id member_type(const Module *m, Id type, uint64_t index);
 /* Fixed when the module is written: not a specialization constant, nor an undef. */
 static inline bool is_literal(const Module *m, Id value)
 {
-    uint32_t opcode = op(def(m, value));
-    return opcode >= SpvOpConstantTrue && opcode <= SpvOpConstantNull;
+    return is_a(def(m, value), OP_LITERAL);
 }
 
 /* Fixed by the time the driver compiles the module. */
 static inline bool is_constant(const Module *m, Id value)
 {
-    uint32_t opcode = op(def(m, value));
-    return opcode == SpvOpUndef || (opcode >= SpvOpConstantTrue && opcode <= SpvOpSpecConstantOp);
+    return is_a(def(m, value), OP_CONSTANT);
 }
 
 /* Reads a scalar literal, or a vector literal whose lanes are all alike, zero-extended. */

@@ -1,5 +1,5 @@
 /* Applies the edits: untouched stretches are copied as blocks, with the splices between them. */
-#include "ir/edits.h"
+#include "ir/control.h"
 #include "ir/reader.h"
 
 #include <stdlib.h>
@@ -69,24 +69,28 @@ static void write_words(Module *m, const Edits *e)
     m->owned_words[BOUND_WORD] = m->bound;
 }
 
-bool write_module(Module *m)
+static bool has_edits(const Module *m)
 {
     const Edits *e = m->cache.edits;
-    if (!e ||
-        (!e->splices.count && is_empty_map(&e->bequests) && e->version == m->words[VERSION_WORD]))
-        return false;
-
-    edit_annotations(m);
-    substitute_uses(m);
-    write_words(m, e);
-    m->changed = true;
-    return true;
+    return e && (e->splices.count || !is_empty_map(&e->transfers) ||
+                 e->version != m->words[VERSION_WORD]);
 }
 
 bool commit(Module *m)
 {
-    bool is_written = write_module(m);
-    if (is_written)
+    if (!has_edits(m))
+        return false;
+    rename_split_predecessors(m);
+    edit_annotations(m);
+    substitute_uses(m);
+    write_words(m, m->cache.edits);
+    m->changed = true;
+    index_module(m);
+    return true;
+}
+
+void discard_edits(Module *m)
+{
+    if (has_edits(m))
         index_module(m);
-    return is_written;
 }

@@ -143,7 +143,7 @@ void add_funnel(Module *m, Region *region)
         FOR_EACH_IN_BLOCK (inst, &blocks[*block]) {
             if (result_id(inst)) {
                 hash_set(&m->scratch, &f.renamed, result_id(inst), new_id(m));
-                bequeath(m, result_id(inst), COPY_ALL, renamed(&f, result_id(inst)));
+                transfer_annotations(m, result_id(inst), COPY_ALL, renamed(&f, result_id(inst)));
             }
         }
     }

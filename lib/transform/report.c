@@ -114,7 +114,7 @@ static void add_finding(Module *m, const Inst *inst, const char *left_because)
 
 void report_rewrite(Module *m, const Inst *inst)
 {
-    add_finding(m, inst, NULL);
+    add_finding(m, inst, m->report->incurable_because);
 }
 
 void report_left(Module *m, const Inst *inst, const char *format, ...)

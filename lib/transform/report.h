@@ -13,7 +13,8 @@ typedef struct Finding {
 typedef struct Report {
     Arena arena;
     VECTOR(Finding) findings;
-    const char *rule; /* the one that is running */
+    const char *rule;              /* the one that is running */
+    const char *incurable_because; /* why its rewrites do not help a target, or null */
 } Report;
 
 /* `inst` is an instruction of the module, or null for its header. */

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""grammar.py OUTPUT CORE.json OPENCL.json: the tables of lib/ir/grammar.c, from SPIRV-Headers."""
+"""grammar.py TABLES NAMES CORE.json OPENCL.json: the generated parts of lib/ir/grammar.c and .h."""
 
 import json
 import re
@@ -11,9 +11,61 @@ from typing import Any, NamedTuple
 Entry = dict[str, Any]
 
 CORE_OPCODES = 448  # as in grammar.h
-SYNCHRONISING = re.compile(
-    r"Op(?!MemoryBarrier|Type|Get|.*Decorat).*(Group|Subgroup|Barrier|PointerCall)"
-)
+
+# Each pattern is matched against an instruction's class in the grammar, a space and its name.
+CLASSES = {
+    # Computes a result from its operands alone.
+    "OP_PURE": r"(Arithmetic|Bit|Conversion|Relational_and_Logical|Composite) .*"
+    r"|.* Op(\w*AccessChain\w*|Ptr(Equal|NotEqual|Diff)|Expect\w*)",
+    "OP_ARITHMETIC": r"(Arithmetic|Bit|Conversion|Relational_and_Logical) .*",
+    "OP_LOGICAL": r".* OpLogical\w+",
+    "OP_INT_COMPARISON": r".* Op(I(Not)?Equal|[US](Greater|Less)Than(Equal)?)",
+    "OP_FLOAT_COMPARISON": r".* OpF(Ord|Unord)\w+",
+    "OP_CHAIN": r".* Op\w*AccessChain\w*",
+    "OP_VARIABLE": r".* Op(Variable|UntypedVariableKHR)",
+    "OP_COPY": r".* OpCopyMemory(Sized)?",
+    "OP_LIFETIME": r".* OpLifetime\w+",
+    "OP_TYPE": r".* OpType\w+",
+    "OP_LITERAL": r".* OpConstant(True|False|Composite|Sampler|Null)?",
+    "OP_CONSTANT": r"Constant-Creation .*|.* OpUndef",
+    "OP_BRANCH": r".* Op(Branch|BranchConditional|Switch)",
+    "OP_CONDITIONAL_BRANCH": r".* Op(BranchConditional|Switch)",
+    "OP_PREAMBLE": r"(Mode-Setting|Extension|Debug) Op(?!ExtInst$|(No)?Line|ModuleProcessed).*",
+    "OP_ENQUEUE": r"Device-Side_Enqueue .*",
+    # Work-items may wait for each other here.
+    "OP_SYNCHRONISING": r".* Op(?!MemoryBarrier|Type|Get|.*Decorat)"
+    r".*(Group|Subgroup|Barrier|PointerCall).*",
+    # May write through a pointer operand, or to an image.
+    "OP_WRITING": r"(Group|Pipe|Device-Side_Enqueue|Reserved|@exclude) .*"
+    r"|.* Op(Store|CopyMemory\w*|Atomic(?!Load)\w+|ExtInst|FunctionCall|ImageWrite|LifetimeStop)",
+}
+
+
+def class_bits(names: Iterable[str]) -> int:
+    return sum(1 << list(CLASSES).index(name) for name in names)
+
+
+def newer(opcode: int, name: str, operands: str) -> Entry:
+    """An operand is KIND, or NAME for an id, and then perhaps a quantifier."""
+    listed = []
+    for label, quantifier in re.findall(r"(\w+)([?*]?)", operands):
+        is_kind = re.match("Id|Literal|StorageClass", label)
+        operand = {"kind": label} if is_kind else {"kind": "IdRef", "name": label}
+        listed.append(operand | ({"quantifier": quantifier} if quantifier else {}))
+    return {"opname": f"Op{name}KHR", "class": "Memory", "opcode": opcode, "operands": listed}
+
+
+# What the rules must understand, and the oldest headers that we build against lack.
+RESULT = "IdResultType IdResult "
+NEWER = [
+    newer(4417, "TypeUntypedPointer", "IdResult StorageClass"),
+    newer(4418, "UntypedVariable", RESULT + "StorageClass DataType? Initializer?"),
+    newer(4419, "UntypedAccessChain", RESULT + "BaseType Base Indexes*"),
+    newer(4420, "UntypedInBoundsAccessChain", RESULT + "BaseType Base Indexes*"),
+    newer(4423, "UntypedPtrAccessChain", RESULT + "BaseType Base Element Indexes*"),
+    newer(4424, "UntypedInBoundsPtrAccessChain", RESULT + "BaseType Base Element Indexes*"),
+    newer(4433, "ExtInstWithForwardRefs", RESULT + "Set LiteralExtInstInteger Operands*"),
+]
 
 
 class Opcode(NamedTuple):
@@ -25,7 +77,7 @@ class Opcode(NamedTuple):
     min_words: int = 1
     result_at: int = 0
     leading_ids: int = 0
-    synchronises: int = 1
+    classes: int = class_bits(["OP_SYNCHRONISING", "OP_WRITING"])
 
 
 def operand_code(operand: Entry, kinds: dict[str, Entry]) -> str:
@@ -64,8 +116,9 @@ def read_opcode(instruction: Entry, kinds: dict[str, Entry]) -> Opcode:
     else:
         # Vendors revise their instructions, so insist on no more than the result.
         required = leading_ids = result_at
-    synchronises = int(bool(SYNCHRONISING.match(name)))
-    return Opcode(name, pattern, opcode, required + 1, result_at, min(leading_ids, 4), synchronises)
+    described = f"{instruction['class']} {name}"
+    classes = class_bits(key for key, rule in CLASSES.items() if re.fullmatch(rule, described))
+    return Opcode(name, pattern, opcode, required + 1, result_at, min(leading_ids, 4), classes)
 
 
 def info_row(opcode: Opcode) -> str:
@@ -77,6 +130,12 @@ def framing_row(opcode: Opcode) -> str:
     high, low = divmod(top_bits, 1 << 64)
     no_result = 0 if opcode.result_at else -1
     return f"{{{{{low:#x}, {high:#x}}}, {no_result}, {opcode.min_words}, {opcode.result_at}}}"
+
+
+def class_rows(opcodes: list[Opcode]) -> Iterable[str]:
+    for name in CLASSES:
+        members = [at for at, opcode in enumerate(opcodes) if opcode.classes & class_bits([name])]
+        yield f"(const uint16_t[]){{{', '.join(map(str, [*members, CORE_OPCODES]))}}}"
 
 
 def capability_rows(capabilities: list[Entry]) -> list[str]:
@@ -96,8 +155,39 @@ def table(declaration: str, rows: Iterable[str]) -> str:
     return f"{declaration} = {{\n" + "".join(f"    {row},\n" for row in rows) + "};\n"
 
 
+def upper_snake(text: str) -> str:
+    return "_".join(re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", text)).upper()
+
+
+def positions(instruction: Entry) -> dict[str, int]:
+    """The word of each operand that has a fixed one, as OPCODE_OPERAND. A list has its first."""
+    found: dict[str, int] = {}
+    for index, operand in enumerate(instruction.get("operands", []), 1):
+        label = re.sub(r"(?s),.*", "", operand.get("name", operand["kind"].removeprefix("Id")))
+        found.setdefault(upper_snake(f"{instruction['opname'][2:]} {label}"), index)
+        if operand["kind"] in ("LiteralString", "MemoryAccess", "ImageOperands"):
+            break
+    return found
+
+
+def enum(values: dict[str, int]) -> str:
+    return table("enum", (f"{name} = {value}" for name, value in values.items())).replace(
+        " = {", " {"
+    )
+
+
+def names_header(instructions: list[Entry]) -> str:
+    newer = {upper_snake(entry["opname"]).removesuffix("_KHR"): entry["opcode"] for entry in NEWER}
+    words: dict[str, int] = {}
+    for entry in [entry for entry in instructions if entry["opcode"] < CORE_OPCODES] + NEWER:
+        words |= positions(entry)
+    return enum({name: class_bits([name]) for name in CLASSES}) + enum(newer) + enum(words)
+
+
 def main() -> None:
-    core, opencl = (json.loads(Path(name).read_bytes()) for name in sys.argv[2:])
+    core, opencl = (json.loads(Path(name).read_bytes()) for name in sys.argv[3:])
+    core["instructions"] += NEWER
+    Path(sys.argv[2]).write_text(names_header(core["instructions"]))
     kinds = {kind["kind"]: kind for kind in core["operand_kinds"]}
     known = {entry["opcode"]: read_opcode(entry, kinds) for entry in core["instructions"][::-1]}
     core_opcodes = [known.get(number, Opcode()) for number in range(CORE_OPCODES)]
@@ -110,6 +200,7 @@ def main() -> None:
     Path(sys.argv[1]).write_text(
         table("const OpInfo core_opcodes[CORE_OPCODES]", map(info_row, core_opcodes))
         + table("const Framing core_framing[CORE_OPCODES]", map(framing_row, core_opcodes))
+        + table("const uint16_t *const core_opcodes_by_class[]", class_rows(core_opcodes))
         + table("static const OpInfo vendor_opcodes[]", map(info_row, vendor_opcodes))
         + f"static const OpInfo unknown_opcode = {info_row(Opcode())};\n"
         + table(

@@ -1,0 +1,113 @@
+/* Most drivers refuse the instructions with a two-part result. IGC reads them as LLVM's
+ * *.with.overflow, merges those into a phi of structs, and crashes on it. */
+#include "aggregates/scalarize.h"
+#include "analysis/symbols.h"
+#include "rule.h"
+#include "transform/lower.h"
+
+#include <string.h>
+
+static Id pair(Module *m, Id type, Id low, Id high)
+{
+    return insert(m, insert(m, undef(m, type), 0, low), 1, high);
+}
+
+static Id one_if(Module *m, Id condition, Id type)
+{
+    Id one = constant(m, type, 1);
+    return choose(m, condition, one, constant(m, type, 0));
+}
+
+/* Up to 32 bits IGC turns u_mul_hi back into the overflow intrinsic, so start from the signed
+ * product. Read as signed, an operand with its top bit set is 2^n too small, which takes the other
+ * operand off the high half. Add that back. */
+static Id unsigned_high_half(Module *m, Id a, Id b)
+{
+    uint32_t width = int_width(m, type_of(m, a));
+    if (width > 32)
+        return opencl(m, OpenCLstd_UMul_hi, a, b);
+    Id high = opencl(m, OpenCLstd_SMul_hi, a, b);
+    Id a_sign = binary_with(m, SpvOpShiftRightArithmetic, a, width - 1);
+    high = binary(m, SpvOpIAdd, high, binary(m, SpvOpBitwiseAnd, a_sign, b));
+    Id b_sign = binary_with(m, SpvOpShiftRightArithmetic, b, width - 1);
+    return binary(m, SpvOpIAdd, high, binary(m, SpvOpBitwiseAnd, b_sign, a));
+}
+
+static Id expand(Module *m, const Inst *inst)
+{
+    Id a = inst->arg[0], b = inst->arg[1], type = type_of(m, a);
+    if (!int_width(m, type) || member_count(m, inst->type) != 2)
+        malformed(m, inst, "does not take integers and give a pair of them");
+
+    Id low, high;
+    if (op(inst) == SpvOpIAddCarry) {
+        low = binary(m, SpvOpIAdd, a, b);
+        high = one_if(m, compare(m, SpvOpULessThan, low, a), type);
+    } else if (op(inst) == SpvOpISubBorrow) {
+        low = binary(m, SpvOpISub, a, b);
+        high = one_if(m, compare(m, SpvOpULessThan, a, b), type);
+    } else {
+        low = binary(m, SpvOpIMul, a, b);
+        high = op(inst) == SpvOpUMulExtended ? unsigned_high_half(m, a, b)
+                                             : opencl(m, OpenCLstd_SMul_hi, a, b);
+    }
+    transfer_annotations(m, inst->id, MOVE_NAMES,
+                         inst->id); /* a wrap decoration would not suit an insert */
+    return pair(m, inst->type, low, high);
+}
+
+/* llvm-spirv writes llvm.umul.with.overflow as a call to a helper. Drivers go by its name and
+ * restore the intrinsic, so the intrinsic's meaning is the one to keep. */
+static bool is_overflow_helper_call(Module *m, const Inst *call)
+{
+    static const char prefix[] = "spirv.llvm_umul_with_overflow_";
+    return op(def(m, call->type)) == SpvOpTypeStruct && member_count(m, call->type) == 2 &&
+           arg_count(call) == 3 && is_bool(m, member_type(m, call->type, 1)) &&
+           int_width(m, type_of(m, call->arg[1])) &&
+           !strncmp(name_of(m, call->arg[0]), prefix, sizeof prefix - 1);
+}
+
+static Id expand_helper_call(Module *m, const Inst *call)
+{
+    if (!is_overflow_helper_call(m, call))
+        return 0;
+    Id a = call->arg[1], b = call->arg[2];
+    Id low = binary(m, SpvOpIMul, a, b);
+    Id high = unsigned_high_half(m, a, b);
+    return pair(m, call->type, low,
+                compare(m, SpvOpINotEqual, high, null_constant(m, type_of(m, a))));
+}
+
+static void expand_wide_arithmetic(Module *m)
+{
+    if (!has_op(m, SpvOpTypeStruct))
+        return;
+    IdMap functions = id_map(m, &m->scratch);
+    for (uint32_t opcode = SpvOpIAddCarry; opcode <= SpvOpSMulExtended; opcode++) {
+        FOR_EACH_OP (inst, m, opcode)
+            id_set(&functions, function_of(m, inst)->begin->id, true);
+        lower_each(m, opcode, expand);
+    }
+    FOR_EACH_OP (call, m, SpvOpFunctionCall) {
+        if (is_overflow_helper_call(m, call))
+            id_set(&functions, function_of(m, call)->begin->id, true);
+    }
+    lower_each(m, SpvOpFunctionCall, expand_helper_call);
+
+    /* Now split the pairs, and the phis of them. */
+    commit(m);
+    scalarize_bodies(m, &functions);
+}
+
+const Rule wide_arithmetic_rule = {
+    NAMED("wide-arithmetic"),
+    .run = expand_wide_arithmetic,
+    .summary = "expand carries, borrows and extended products",
+    .explanation =
+        "Most drivers refuse OpIAddCarry, OpISubBorrow, OpUMulExtended and OpSMulExtended. IGC "
+        "merges their results into a phi of structs and then uses freed memory. Each becomes plain "
+        "arithmetic, as does llvm-spirv's overflow helper, and phis of their results are split.",
+    .needs[INTEL_CPU] = {.evidence = "refused by 2024.2.1 to 2026.2.0"},
+    .needs[INTEL_GPU] = {.evidence = "refused by or crashes IGC 1.0.12504, 1.0.17791 and 2.40"},
+    .needs[POCL] = {.evidence = "refused by 7.1"},
+};

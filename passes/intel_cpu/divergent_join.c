@@ -1,0 +1,173 @@
+/* The vectorizer of Intel's CPU runtime looks for the place where the sides of a divergent branch
+ * meet, and gives up early if both are long. A choice there between shared values then counts as
+ * shared. An edge straight to that place, which is never taken, makes it look far enough. */
+#include "analysis/calls.h"
+#include "analysis/dominance.h"
+#include "analysis/loops.h"
+#include "analysis/uniformity.h"
+#include "rule.h"
+#include "transform/detours.h"
+#include "transform/hide.h"
+#include "transform/report.h"
+
+typedef struct Fork {
+    Module *m;
+    const Function *function;
+    Cfg *cfg;
+    const bool *leads_to_wait; /* by block, made on demand */
+    uint32_t block, join;
+    Detours detours;
+} Fork;
+
+static bool is_join(const Fork *f, uint32_t block)
+{
+    if (f->join < f->cfg->count)
+        return block == f->join;
+    return !f->cfg->items[block].successors.count && is_empty_block(f->m, &f->cfg->items[block]);
+}
+
+/* The last block of a straight run, which the optimizer will merge into one. */
+static uint32_t end_of_run(const Cfg *cfg, uint32_t block)
+{
+    enum { MAX_STEPS = 8 };
+    for (int step = 0; step < MAX_STEPS; step++) {
+        BlockList next = cfg->items[block].successors;
+        if (next.count != 1 || cfg->items[block].ends_in_cut ||
+            cfg->items[next.items[0]].predecessors.count != 1)
+            break;
+        block = next.items[0];
+    }
+    return block;
+}
+
+/* The block that a side's straight run leads to, or the side itself if it branches first. */
+static uint32_t after_run(const Cfg *cfg, uint32_t side)
+{
+    BlockList next = cfg->items[end_of_run(cfg, side)].successors;
+    return next.count == 1 ? next.items[0] : side;
+}
+
+static bool ends_function(const Cfg *cfg, uint32_t side)
+{
+    return !cfg->items[end_of_run(cfg, side)].successors.count;
+}
+
+/* Most branches are a plain `if`, `if else` or return, and need no search for their join. */
+static bool is_plain(const Cfg *cfg, BlockList sides)
+{
+    uint32_t left = sides.items[0], right = sides.items[1];
+    if (ends_function(cfg, left) || ends_function(cfg, right))
+        return true;
+    uint32_t after_left = after_run(cfg, left), after_right = after_run(cfg, right);
+    return sides.count == 2 &&
+           (after_left == right || after_right == left || after_left == after_right);
+}
+
+/* Whether a side needs several blocks to reach the join. */
+static bool is_long(const Fork *f, uint32_t side)
+{
+    if (is_join(f, side))
+        return false;
+    if (is_loop_header(f->cfg, side))
+        return true;
+    uint32_t end = end_of_run(f->cfg, side);
+    BlockList next = f->cfg->items[end].successors;
+    return next.count && !is_join(f, next.items[0]) && !is_join(f, next.items[next.count - 1]);
+}
+
+/* Marks the blocks that dominate a barrier. */
+static const bool *find_leads_to_wait(Module *m, Cfg *cfg)
+{
+    const DominatorTree *tree = dominator_tree(m, cfg, FORWARDS);
+    bool *marks = NEW(&m->scratch, bool, cfg->count);
+    for (uint32_t block = 0; block < cfg->count; block++) {
+        bool waits = cfg->items[block].ends_in_wait;
+        for (uint32_t at = block; waits && at < cfg->count && !marks[at]; at = tree->parent[at])
+            marks[at] = true;
+    }
+    return marks;
+}
+
+/* With a barrier on one side, the branch cannot really diverge. */
+static bool has_bad_sides(Fork *f)
+{
+    BlockList sides = f->cfg->items[f->block].successors;
+    FOR_EACH (uint32_t, side, sides) {
+        if (!is_long(f, *side))
+            return false;
+    }
+    if (!f->leads_to_wait)
+        f->leads_to_wait = find_leads_to_wait(f->m, f->cfg);
+    FOR_EACH (uint32_t, side, sides) {
+        if (f->leads_to_wait[*side] ||
+            dominates(dominator_tree(f->m, f->cfg, FORWARDS), *side, f->block))
+            return false;
+    }
+    return true;
+}
+
+static void add_shortcut(Fork *f)
+{
+    Module *m = f->m;
+    const Block *block = &f->cfg->items[f->block];
+    Id side = label_id(&f->cfg->items[block->successors.items[0]]);
+    Id detour = begin_detour(&f->detours, block, side);
+    bool returns = f->join == f->cfg->count;
+    Id join = returns ? new_id(m) : label_id(&f->cfg->items[f->join]);
+    Id never = hidden_false_anew(m);
+    EMIT_STATEMENT(m, SpvOpBranchConditional, never, join, side);
+    if (returns) {
+        Id type = f->function->begin->type;
+        EMIT_STATEMENT(m, SpvOpLabel, join);
+        emit_return(m, is_void(m, type) ? 0 : undef(m, type));
+    } else {
+        add_dead_edge(&f->detours, detour, join);
+    }
+    take_detours(&f->detours, block);
+    report_rewrite(m, block->terminator);
+}
+
+static void rewrite_function(Fork *f, const Function *function)
+{
+    Module *m = f->m;
+    f->function = function;
+    f->cfg = cfg_of(m, function);
+    f->leads_to_wait = NULL;
+    for (f->block = 0; f->block < f->cfg->count; f->block++) {
+        const Block *block = &f->cfg->items[f->block];
+        if (block->successors.count < 2 || is_latch(f->cfg, f->block) ||
+            is_plain(f->cfg, block->successors))
+            continue;
+        f->join = join_of(m, f->cfg, f->block);
+        if (has_bad_sides(f) && variation_of(m, word(block->terminator, 1)) & DIVERGENT)
+            add_shortcut(f);
+    }
+}
+
+static void shorten_divergent_joins(Module *m)
+{
+    Fork f = {m, .detours = detours_create(m)};
+    /* A long side has a branch of its own, or calls a loop. */
+    uint32_t *branches = NEW(&m->scratch, uint32_t, m->functions.count);
+    for (uint32_t opcode = SpvOpBranchConditional; opcode <= SpvOpSwitch; opcode++) {
+        FOR_EACH_OP (branch, m, opcode)
+            branches[function_index(m, function_of(m, branch))]++;
+    }
+    FOR_EACH_FUNCTION (function, m) {
+        bool has_enough = branches[function_index(m, function)] > 2 ||
+                          id_get(divided_functions(m), function->begin->id);
+        if (has_enough && may_run(m, function))
+            rewrite_function(&f, function);
+    }
+    repair_phis(&f.detours);
+}
+
+const Rule divergent_join_rule = {
+    NAMED("divergent-join"),
+    .run = shorten_divergent_joins,
+    .summary = "show the vectorizer where two long sides meet",
+    .explanation = "Where both sides of a divergent branch have loops or branches of their own, "
+                   "Intel's CPU runtime can miss their join, and gives all work-items the same "
+                   "value there. One side gets an edge straight to the join, which is never taken.",
+    .needs[INTEL_CPU] = {.evidence = "wrong results on 2024.2.1 to 2026.2.0"},
+};

@@ -1,0 +1,205 @@
+/* IGC leaves the result of 16-bit arithmetic in a wider accumulator, and an instruction that looks
+ * at the sign or at all bits then reads it unwrapped. */
+#include "analysis/flow.h"
+#include "analysis/symbols.h"
+#include "rule.h"
+#include "transform/built_ins.h"
+#include "transform/hide.h"
+#include "transform/report.h"
+
+/* Unoptimized C computes in 32 bits and converts, and the driver narrows that again. So wider
+ * values are followed too. */
+enum {
+    UNWRAPPED = 1, /* 16 bits, perhaps still in the accumulator */
+    WIDE_SUM = 2,  /* wider arithmetic, UNWRAPPED once truncated */
+    EXTENDED = 4   /* an UNWRAPPED value made wider */
+};
+
+static Facts conversion_facts(Flow *flow, const Inst *inst, uint32_t width)
+{
+    if (width < 16)
+        return 0;
+    Facts from = flow_arg(flow, inst, 0);
+    if (width == 16)
+        return from ? UNWRAPPED : 0;
+    return (from & UNWRAPPED ? EXTENDED : 0) | (from & ~(Facts)UNWRAPPED);
+}
+
+static Facts transfer(Flow *flow, const Inst *inst)
+{
+    const Module *m = flow->m;
+    uint32_t width = int_width(m, inst->type);
+    Facts arithmetic = width == 16 ? UNWRAPPED : width > 16 ? WIDE_SUM : 0;
+    switch (op(inst)) {
+    case SpvOpIAdd:
+        return completes_global_id(m, inst) ? 0 : arithmetic;
+    case SpvOpISub:
+    case SpvOpIMul:
+    case SpvOpSNegate:
+        return arithmetic;
+    case SpvOpBitwiseXor:
+        if (width > 16 && is_hidden(m, inst->arg[1]))
+            return 0;
+        return flow_arg(flow, inst, 0) | flow_arg(flow, inst, 1);
+    case SpvOpBitwiseOr:
+    case SpvOpBitwiseAnd:
+        return flow_arg(flow, inst, 0) | flow_arg(flow, inst, 1);
+    case SpvOpNot:
+    case SpvOpShiftLeftLogical:
+        return flow_arg(flow, inst, 0);
+    case SpvOpSConvert:
+    case SpvOpUConvert:
+        return conversion_facts(flow, inst, width);
+    default:
+        break;
+    }
+    switch (opencl_op(m, inst)) {
+    case OpenCLstd_SMad_hi:
+    case OpenCLstd_UMad_hi:
+    case OpenCLstd_SMad24:
+    case OpenCLstd_UMad24:
+    case OpenCLstd_SMul24:
+    case OpenCLstd_UMul24:
+        return arithmetic;
+    case OpenCLstd_Select:
+    case OpenCLstd_Bitselect:
+    case OpenCLstd_Rotate:
+        return width ? flow_arg(flow, inst, 2) | flow_arg(flow, inst, 3) : 0;
+    default:
+        return 0;
+    }
+}
+
+/* The optimizer makes an equality or a sign test of an unsigned comparison with one of these. */
+static bool is_edge_value(const Module *m, Id value)
+{
+    uint64_t bits;
+    return literal_bits(m, value, &bits) &&
+           (bits <= 1 || bits == 0x7fff || bits == 0x8000 || bits == 0xfffe || bits == 0xffff);
+}
+
+/* A bit for each word of `inst` that it reads beyond the low 16 bits. */
+static uint32_t sensitive_words(const Module *m, const Inst *inst, const IdMap *saturated)
+{
+    enum {
+        SELECTOR = 1 << 1,
+        FIRST = 1 << 3,
+        BOTH = 3 << 3,
+        OPENCL_ALL = 7 << 5,
+        OPENCL_THIRD = 1 << 7
+    };
+    switch (op(inst)) {
+    case SpvOpSwitch:
+        return SELECTOR;
+    case SpvOpShiftRightArithmetic:
+    case SpvOpSatConvertSToU:
+        return FIRST;
+    case SpvOpSConvert:
+        return id_get(saturated, inst->id) ? FIRST : 0;
+    case SpvOpSDiv:
+    case SpvOpSRem:
+    case SpvOpSMod:
+        return is_constant(m, inst->arg[1]) ? FIRST : 0; /* these become shifts and sign tests */
+    case SpvOpULessThan:
+    case SpvOpULessThanEqual:
+    case SpvOpUGreaterThan:
+    case SpvOpUGreaterThanEqual:
+        return is_edge_value(m, inst->arg[0]) || is_edge_value(m, inst->arg[1]) ? BOTH : 0;
+    case SpvOpExtInst:
+        break;
+    default:
+        return BOTH;
+    }
+    switch (opencl_op(m, inst)) {
+    case OpenCLstd_SAbs:
+    case OpenCLstd_SMin:
+    case OpenCLstd_SMax:
+    case OpenCLstd_SClamp:
+    case OpenCLstd_SAbs_diff:
+    case OpenCLstd_SAdd_sat:
+    case OpenCLstd_SSub_sat:
+    case OpenCLstd_SMad_sat:
+    case OpenCLstd_SHadd:
+    case OpenCLstd_SRhadd:
+        return OPENCL_ALL;
+    case OpenCLstd_Select:
+        return OPENCL_THIRD;
+    default:
+        return 0;
+    }
+}
+
+/* The conversion to float reads 16 bits, and every 16-bit number is exact there. The fmax changes
+ * nothing, but without it the optimizer removes the round trip. */
+static Id wrap(Module *m, Id value)
+{
+    const uint32_t minus_32768 = 0xc7000000;
+    Id type = type_of(m, value), real = shaped_like(m, type, float_type(m, 32));
+    Id exact = EMIT(m, SpvOpConvertSToF, real, value);
+    return EMIT(m, SpvOpConvertFToS, type,
+                opencl(m, OpenCLstd_Fmax, exact, constant(m, real, minus_32768)));
+}
+
+static void protect(Flow *flow, const Inst *inst, uint32_t words)
+{
+    Module *m = flow->m;
+    uint32_t *copy = NULL;
+    for (uint32_t i = 1; words >> i && i < word_count(inst); i++) {
+        Id value = word(inst, i);
+        uint32_t width = words >> i & 1 ? int_width(m, type_of(m, value)) : 0;
+        if (width < 16 || is_constant(m, value) ||
+            !(flow_facts(flow, value) & (width == 16 ? UNWRAPPED : EXTENDED)))
+            continue;
+        if (!copy) {
+            copy = edit_operands(m, inst);
+            cursor_before(m, inst);
+            report_rewrite(m, inst);
+        }
+        /* A real widening is safe, so a wide operand only has to stay wide. */
+        copy[i] = width == 16 ? wrap(m, copy[i]) : hide(m, function_of(m, inst), copy[i]);
+    }
+}
+
+static bool has_int16(const Module *m)
+{
+    FOR_EACH_OP (type, m, SpvOpTypeInt) {
+        if (word(type, 2) == 16)
+            return true;
+    }
+    return false;
+}
+
+static void wrap_int16_results(Module *m)
+{
+    static const uint32_t consumers[][2] = {
+        {SpvOpIEqual, SpvOpSLessThanEqual},
+        {SpvOpShiftRightArithmetic, SpvOpShiftRightArithmetic},
+        {SpvOpSDiv, SpvOpSDiv},
+        {SpvOpSRem, SpvOpSMod},
+        {SpvOpSConvert, SpvOpSConvert},
+        {SpvOpSatConvertSToU, SpvOpSatConvertSToU},
+        {SpvOpSwitch, SpvOpSwitch},
+        {SpvOpExtInst, SpvOpExtInst},
+    };
+    if (!has_int16(m))
+        return;
+    Flow flow = flow_create(m, &m->scratch, transfer, NULL);
+    IdMap saturated = find_decorated(m, &m->scratch, SpvDecorationSaturatedConversion, ANY_VALUE);
+    for (size_t i = 0; i < COUNT_OF(consumers); i++) {
+        for (uint32_t opcode = consumers[i][0]; opcode <= consumers[i][1]; opcode++) {
+            FOR_EACH_OP (inst, m, opcode)
+                protect(&flow, inst, sensitive_words(m, inst, &saturated));
+        }
+    }
+}
+
+const Rule int16_wrap_rule = {
+    NAMED("int16-wrap"),
+    .run = wrap_int16_results,
+    .summary = "wrap 16-bit results before a signed use",
+    .explanation =
+        "IGC keeps the result of 16-bit arithmetic in a wider accumulator, and a signed min, max, "
+        "clamp, abs, comparison or shift then reads it without wrap-around. The value is passed "
+        "through a float, which is exact and which the optimizer leaves alone.",
+    .needs[INTEL_GPU] = {.evidence = "the assembly of IGC 1.0.12504 to 2.40 reads the accumulator"},
+};

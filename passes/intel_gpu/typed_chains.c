@@ -1,0 +1,41 @@
+/* A byte chain into a variable of known type can step over that variable's own elements. The
+ * address is the same, and IGC can then keep the variable in registers. */
+#include "analysis/layout.h"
+#include "rule.h"
+#include "transform/chains.h"
+
+static Id retype_chain(Module *m, const Inst *inst)
+{
+    enum { MAX_DIMENSIONS = 16 };
+    Chain chain;
+    if (!read_byte_chain(m, inst, &chain))
+        return 0;
+    const Inst *origin = def(m, pointer_origin(m, chain.base));
+    Id type = op(origin) == SpvOpVariable ? pointee(m, origin->type) : 0;
+
+    /* The largest element that fits, from rows down to single lanes. */
+    for (int i = 0; i < MAX_DIMENSIONS && op(def(m, type)) == SpvOpTypeArray; i++) {
+        type = member_type(m, type, 0);
+        Layout element = layout_of(m, type);
+        if (element.is_known && element.size > 1 && !element.wraps_bytes &&
+            moves_in_units(m, &chain, element.size))
+            return bitcast(m, inst->type, step_over(m, &chain, type));
+    }
+    return 0;
+}
+
+static void retype_byte_chains(Module *m)
+{
+    if (may_have_byte_chains(m))
+        lower_each_chain(m, retype_chain);
+}
+
+const Rule typed_chains_rule = {
+    NAMED("typed-chains"),
+    .run = retype_byte_chains,
+    .summary = "index a private table by its own element type",
+    .explanation =
+        "This cures the bug of byte-chains in a better way, where the chain is known to point into "
+        "an array variable whose elements fit its steps. IGC can then keep the table in registers.",
+    .needs[INTEL_GPU] = {.evidence = "the IR of IGC 2.40 reads the wrong element"},
+};

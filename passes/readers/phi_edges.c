@@ -1,0 +1,65 @@
+/* A SPIR-V phi lists a predecessor once however many edges come from it. LLVM wants one entry for
+ * each edge, and older readers do not add them. A block in between leaves a single edge. */
+#include "ir/operands.h"
+#include "rule.h"
+#include "transform/detours.h"
+#include "transform/lower.h"
+
+static bool has_phi(Module *m, Id target)
+{
+    const Inst *label = def(m, target);
+    return op(label) == SpvOpLabel && find_function(m, label) && next_phi(m, label);
+}
+
+/* `last_source` holds, by target, the offset of the last branch that was seen to name it. */
+static void split_branch(Detours *detours, const Inst *branch, IdMap *last_source)
+{
+    Module *m = detours->m;
+    const Block *source = NULL;
+    FOR_EACH_TARGET (edge, m, branch) {
+        Id target = word(branch, edge.at);
+        if (!has_phi(m, target))
+            continue;
+        if (id_get(last_source, target) == offset_of(m, branch)) {
+            const Cfg *cfg = cfg_of(m, function_of(m, branch));
+            source = &cfg->items[block_of(cfg, branch)];
+            if (source->terminator != branch)
+                malformed(m, branch, "is not at the end of a block");
+            if (!find_detour(detours, source, target)) {
+                begin_detour(detours, source, target);
+                EMIT_STATEMENT(m, SpvOpBranch, target);
+            }
+        }
+        id_set(last_source, target, offset_of(m, branch));
+    }
+    if (source) {
+        take_detours(detours, source);
+        report_rewrite(m, branch);
+    }
+}
+
+static void split_repeated_edges(Module *m)
+{
+    if (!has_op(m, SpvOpPhi))
+        return;
+    Detours detours = detours_create(m);
+    IdMap last_source = id_map(m, &m->scratch);
+    FOR_EACH_OP (branch, m, SpvOpBranchConditional) {
+        if (word(branch, 2) == word(branch, 3))
+            split_branch(&detours, branch, &last_source);
+    }
+    FOR_EACH_OP (branch, m, SpvOpSwitch)
+        split_branch(&detours, branch, &last_source);
+    repair_phis(&detours);
+}
+
+const Rule phi_edges_rule = {
+    NAMED("phi-edges"),
+    .run = split_repeated_edges,
+    .summary = "leave one edge from a block into a phi",
+    .explanation = "Older readers crash or pick the wrong value when a switch or branch has "
+                   "several edges to a block with a phi. The edges go through a new block.",
+    .needs[INTEL_CPU] = {.evidence = "crash or wrong results on 2024.2.1", .absent_in = NEWER_CPUS},
+    .needs[INTEL_GPU] = {.evidence = "crashes IGC 1.0.12504"},
+    .needs[POCL] = {.evidence = "refused by 5.0 and 6.0"},
+};
