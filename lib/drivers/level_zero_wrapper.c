@@ -1,6 +1,7 @@
 #include "handover.h"
 
 #include <spv_legalize_level_zero.h>
+#include <stdbool.h>
 #include <stdlib.h>
 
 enum { INTEL_PCI_VENDOR = 0x8086 };
@@ -34,26 +35,50 @@ static ze_result_t create_one(Call call, const spvl_options *options)
     return status;
 }
 
-static ze_result_t create_linked(Call call, const spvl_options *options,
-                                 ze_module_program_exp_desc_t program)
+static const ze_module_program_exp_desc_t *find_program(const ze_base_desc_t *link)
 {
+    while (link && link->stype != ZE_STRUCTURE_TYPE_MODULE_PROGRAM_EXP_DESC)
+        link = link->pNext;
+    return (const ze_module_program_exp_desc_t *)link;
+}
+
+static bool any_changed(spvl_result *const *results, uint32_t count)
+{
+    for (uint32_t i = 0; results && i < count; i++) {
+        if (spvl_result_changed(results[i]))
+            return true;
+    }
+    return false;
+}
+
+/* Our copy of the descriptor goes first, as the specification allows any order. Structures that
+ * were ahead of the caller's can be neither changed nor, at an unknown size, copied. So they follow
+ * ours and still lead to the caller's, which a driver that takes the first match passes over. */
+static ze_result_t create_linked(Call call, const spvl_options *options,
+                                 const ze_module_program_exp_desc_t *callers)
+{
+    ze_module_program_exp_desc_t program = *callers;
+    if (!program.count || !program.pInputModules || !program.inputSizes)
+        return create(&call);
+
     const uint8_t **modules = calloc(program.count, sizeof *modules);
     size_t *sizes = calloc(program.count, sizeof *sizes);
     spvl_result **results = calloc(program.count, sizeof(spvl_result *));
-    ze_result_t status = ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY;
-    if (modules && sizes && results) {
-        for (uint32_t i = 0; i < program.count; i++) {
-            modules[i] = program.pInputModules[i];
-            sizes[i] = program.inputSizes[i];
-            results[i] = hand_over(options, &modules[i], &sizes[i]);
-        }
+    for (uint32_t i = 0; modules && sizes && results && i < program.count; i++) {
+        modules[i] = program.pInputModules[i];
+        sizes[i] = program.inputSizes[i];
+        results[i] = hand_over(options, &modules[i], &sizes[i]);
+    }
+    if (any_changed(results, program.count)) {
         program.pInputModules = modules;
         program.inputSizes = sizes;
+        if (call.desc.pNext != callers)
+            program.pNext = call.desc.pNext;
         call.desc.pNext = &program;
-        status = create(&call);
-        for (uint32_t i = 0; i < program.count; i++)
-            spvl_result_destroy(results[i]);
     }
+    ze_result_t status = create(&call);
+    for (uint32_t i = 0; results && i < program.count; i++)
+        spvl_result_destroy(results[i]);
     free(results);
     free(sizes);
     free((void *)modules);
@@ -79,14 +104,10 @@ ze_result_t ZE_APICALL spvl_zeModuleCreate(ze_context_handle_t context, ze_devic
         return zeModuleCreate(context, device, desc, module, build_log);
 
     Call call = {context, device, *desc, module, build_log};
-    const ze_module_program_exp_desc_t *program = desc->pNext;
+    const ze_module_program_exp_desc_t *program = find_program(desc->pNext);
     spvl_options *options = options_for(device);
-    ze_result_t status;
-    if (program && program->stype == ZE_STRUCTURE_TYPE_MODULE_PROGRAM_EXP_DESC && program->count &&
-        program->pInputModules && program->inputSizes)
-        status = create_linked(call, options, *program);
-    else
-        status = create_one(call, options);
+    ze_result_t status =
+        program ? create_linked(call, options, program) : create_one(call, options);
     spvl_options_destroy(options);
     return status;
 }

@@ -14,7 +14,7 @@ MODULES = [case(name).module() for name in ("wide-arithmetic/carry-loop", "versi
 
 
 class LevelZero(unittest.TestCase):
-    def create(self, how, modules, **env):
+    def create(self, how, modules, chain="", **env):
         """The exit status, and what the driver was given."""
         need("igc-12504")
         require(CLIENT.exists(), "libze-dev")
@@ -22,18 +22,46 @@ class LevelZero(unittest.TestCase):
         with tempfile.TemporaryDirectory() as folder:
             for number, module in enumerate(modules):
                 Path(folder, str(number)).write_bytes(module)
-            result = tools.run([CLIENT, how, *range(len(modules))], cwd=Path(folder), env=env)
+            command = [CLIENT, how, chain, *range(len(modules))]
+            result = tools.run(command, cwd=Path(folder), env=env)
         lines = result.stdout.decode().splitlines()
-        return result.returncode, [line for line in lines if line.startswith(("spirv ", "native "))]
+        reports = ("spirv ", "native ", "extension ", "another program")
+        return result.returncode, [line for line in lines if line.startswith(reports)]
 
     def given(self, modules):
         return [f"spirv {len(module)} -flag 7=42" for module in modules]
 
+    def given_legal(self, modules):
+        return self.given(tools.legalize(module, "--target=intel-gpu") for module in modules)
+
     def test_one_module_and_several(self):
-        for modules in (MODULES[:1], MODULES):
-            legal = [tools.legalize(module, "--target=intel-gpu") for module in modules]
-            self.assertEqual(self.create("plain", modules), (3, self.given(modules)))
-            self.assertEqual(self.create("wrapper", modules), (0, self.given(legal)))
+        for modules, chain in [(MODULES[:1], ""), (MODULES, "P")]:
+            self.assertEqual(self.create("plain", modules, chain), (3, self.given(modules)))
+            self.assertEqual(self.create("wrapper", modules, chain), (0, self.given_legal(modules)))
+
+    def test_the_program_descriptor_anywhere_in_the_chain(self):
+        for chain, seen in {
+            "Pa": ["extension a"],
+            "aP": ["extension a", "another program"],
+            "abPc": ["extension a", "extension b", "another program", "extension c"],
+        }.items():
+            with self.subTest(chain):
+                self.assertEqual(
+                    self.create("wrapper", MODULES, chain), (0, seen + self.given_legal(MODULES))
+                )
+
+    def test_a_chain_with_no_program_descriptor(self):
+        expected = ["extension a", "extension b", *self.given_legal(MODULES[:1])]
+        self.assertEqual(self.create("wrapper", MODULES[:1], "ab"), (0, expected))
+
+    def test_the_chain_is_the_callers_if_no_module_changes(self):
+        legal = [tools.legalize(module, "--target=intel-gpu") for module in MODULES]
+        self.assertEqual(
+            self.create("wrapper", legal, "aP"), (0, ["extension a", *self.given(legal)])
+        )
+
+    def test_a_full_heap_gets_the_originals(self):
+        self.assertEqual(self.create("full-heap", MODULES, "P"), (3, self.given(MODULES)))
 
     def test_native_binaries_pass_through(self):
         self.assertEqual(self.create("native", MODULES[:1]), (0, [f"native {len(MODULES[0])}"]))

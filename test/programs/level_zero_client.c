@@ -1,9 +1,55 @@
-/* level-zero-client plain|wrapper|native MODULE...: creates one module, or links several.
- * Exits 3 if the driver refuses. */
+/* level-zero-client plain|wrapper|native|full-heap CHAIN MODULE...: creates one module, or links
+ * several. Each letter of CHAIN is a structure in pNext: P is the program descriptor, and any other
+ * is of a type that no header has. Exits 3 if the driver refuses. */
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE /* for MAP_ANONYMOUS */
+#endif
 #include "support.h"
 
 #include <spv_legalize_level_zero.h>
+#include <stdbool.h>
 #include <string.h>
+#include <sys/mman.h>
+
+static bool is_heap_full;
+
+/* NOLINTBEGIN(bugprone-reserved-identifier,readability-inconsistent-*): glibc's names */
+void *__libc_calloc(size_t count, size_t size);
+
+/* Only arrays fail, so that the loader and the test driver still work. */
+void *calloc(size_t count, size_t size)
+{
+    return is_heap_full && count > 1 ? NULL : __libc_calloc(count, size);
+}
+/* NOLINTEND(bugprone-reserved-identifier,readability-inconsistent-*) */
+
+typedef union Link {
+    ze_module_program_exp_desc_t program;
+    struct {
+        ze_base_desc_t head;
+        char text[2];
+    } unknown;
+} Link;
+
+/* In read-only memory, so that a write to it is a crash. */
+static const void *make_chain(const char *letters, ze_module_program_exp_desc_t program)
+{
+    size_t count = strlen(letters), size = count * sizeof(Link);
+    if (!count)
+        return NULL;
+    Link *links = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    CHECK(links != MAP_FAILED);
+    for (size_t i = 0; i < count; i++) {
+        program.pNext = i + 1 < count ? &links[i + 1] : NULL;
+        if (letters[i] == 'P')
+            links[i].program = program;
+        else
+            links[i] = (Link){
+                .unknown = {{0x7fff0000 + (unsigned char)letters[i], program.pNext}, {letters[i]}}};
+    }
+    CHECK(!mprotect(links, size, PROT_READ));
+    return links;
+}
 
 int main(int argc, char **argv)
 {
@@ -11,7 +57,7 @@ int main(int argc, char **argv)
     ze_driver_handle_t driver;
     ze_device_handle_t device;
     ze_context_handle_t context;
-    uint32_t one = 1, count = (uint32_t)argc - 2;
+    uint32_t one = 1, count = (uint32_t)argc - 3;
     CHECK(count >= 1 && count <= MAX_MODULES);
     CHECK(!zeInit(0) && !zeDriverGet(&one, &driver) && !zeDeviceGet(driver, &one, &device));
     CHECK(!zeContextCreate(driver, &(ze_context_desc_t){.stype = ZE_STRUCTURE_TYPE_CONTEXT_DESC},
@@ -23,7 +69,7 @@ int main(int argc, char **argv)
     const char *flags[MAX_MODULES];
     size_t sizes[MAX_MODULES];
     for (uint32_t i = 0; i < count; i++) {
-        Blob module = read_blob(argv[2 + i]);
+        Blob module = read_blob(argv[3 + i]);
         modules[i] = module.bytes;
         sizes[i] = module.size;
         flags[i] = "-flag";
@@ -39,7 +85,7 @@ int main(int argc, char **argv)
                                                   all_constants};
     const ze_module_desc_t desc = {
         .stype = ZE_STRUCTURE_TYPE_MODULE_DESC,
-        .pNext = count > 1 ? &program : NULL,
+        .pNext = make_chain(argv[2], program),
         .format = strcmp(argv[1], "native") ? ZE_MODULE_FORMAT_IL_SPIRV : ZE_MODULE_FORMAT_NATIVE,
         .inputSize = sizes[0],
         .pInputModule = modules[0],
@@ -47,6 +93,7 @@ int main(int argc, char **argv)
         .pConstants = &constants,
     };
     ze_module_handle_t module;
+    is_heap_full = !strcmp(argv[1], "full-heap");
     ze_result_t status = (strcmp(argv[1], "plain") ? spvl_zeModuleCreate : zeModuleCreate)(
         context, device, &desc, &module, NULL);
     exit(status == ZE_RESULT_SUCCESS ? 0 : status == ZE_RESULT_ERROR_MODULE_BUILD_FAILURE ? 3 : 1);

@@ -63,12 +63,27 @@ static bool compile(const uint8_t *module, size_t size, const char *flags,
     return waitpid(child, &status, 0) == child && status == 0;
 }
 
+/* Takes the first program descriptor. Any other structure has text after its head. */
+static const ze_module_program_exp_desc_t *read_chain(const ze_base_desc_t *link)
+{
+    const void *program = NULL;
+    for (; link; link = link->pNext) {
+        if (link->stype != ZE_STRUCTURE_TYPE_MODULE_PROGRAM_EXP_DESC)
+            printf("extension %s\n", (const char *)(link + 1));
+        else if (program)
+            printf("another program\n");
+        else
+            program = link;
+    }
+    return program;
+}
+
 static ze_result_t create_module(ze_context_handle_t context, ze_device_handle_t device,
                                  const ze_module_desc_t *desc, ze_module_handle_t *module,
                                  ze_module_build_log_handle_t *log)
 {
     (void)context, (void)device, (void)log;
-    const ze_module_program_exp_desc_t *program = desc->pNext;
+    const ze_module_program_exp_desc_t *program = read_chain(desc->pNext);
     bool is_built = true;
     if (desc->format == ZE_MODULE_FORMAT_NATIVE)
         printf("native %zu\n", desc->inputSize);
