@@ -3,8 +3,8 @@
 #include "originals.h"
 
 #include <CL/cl_layer.h>
+#include <alloca.h>
 #include <stddef.h>
-#include <stdlib.h>
 #include <string.h>
 
 static const cl_icd_dispatch *next;
@@ -19,6 +19,13 @@ static cl_program fail_with(cl_int code, cl_int *errcode_ret)
     return NULL;
 }
 
+/* A new program may have the address of one whose end we did not see, or have yet to count. */
+static cl_program without_original(cl_program program)
+{
+    forget_original(program);
+    return program;
+}
+
 static cl_program create_through(clCreateProgramWithILKHR_fn create, cl_context context,
                                  const void *il, size_t length, cl_int *errcode_ret)
 {
@@ -26,10 +33,10 @@ static cl_program create_through(clCreateProgramWithILKHR_fn create, cl_context 
     size_t legal_length = length;
     spvl_result *result = spvl__hand_over_to_context(next, context, &legal, &legal_length);
     cl_program program = create(context, legal, legal_length, errcode_ret);
-    if (program && spvl_result_changed(result) && !keep_original(program, il, length)) {
-        next->clReleaseProgram(program);
-        program = fail_with(CL_OUT_OF_HOST_MEMORY, errcode_ret);
-    }
+    if (program && spvl_result_changed(result))
+        keep_original(program, il, length, legal_length);
+    else
+        forget_original(program);
     spvl_result_destroy(result);
     return program;
 }
@@ -40,17 +47,25 @@ static cl_program CL_API_CALL create_core(cl_context context, const void *il, si
     return create_through(next->clCreateProgramWithIL, context, il, length, errcode_ret);
 }
 
+/* The list is on the stack, since the call must reach the driver even if the heap is full. */
+static cl_platform_id platform_of(cl_context context)
+{
+    size_t size = 0;
+    if (next->clGetContextInfo(context, CL_CONTEXT_DEVICES, 0, NULL, &size) || !size)
+        return NULL;
+    cl_device_id *devices = alloca(size);
+    cl_platform_id platform = NULL;
+    if (!next->clGetContextInfo(context, CL_CONTEXT_DEVICES, size, devices, NULL))
+        next->clGetDeviceInfo(devices[0], CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform,
+                              NULL);
+    return platform;
+}
+
 /* Each platform has its own function, so it is looked up for each context. */
 static cl_program CL_API_CALL create_khr(cl_context context, const void *il, size_t length,
                                          cl_int *errcode_ret)
 {
-    size_t count;
-    cl_device_id *devices = spvl__context_devices(next, context, &count);
-    cl_platform_id platform = NULL;
-    if (count)
-        next->clGetDeviceInfo(devices[0], CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform,
-                              NULL);
-    free(devices);
+    cl_platform_id platform = platform_of(context);
     if (!platform)
         return fail_with(CL_INVALID_CONTEXT, errcode_ret);
 
@@ -58,6 +73,42 @@ static cl_program CL_API_CALL create_khr(cl_context context, const void *il, siz
     *(void **)&create = next->clGetExtensionFunctionAddressForPlatform(platform, khr_name);
     return create ? create_through(create, context, il, length, errcode_ret)
                   : fail_with(CL_INVALID_OPERATION, errcode_ret);
+}
+
+static cl_program CL_API_CALL create_with_source(cl_context context, cl_uint count,
+                                                 const char **strings, const size_t *lengths,
+                                                 cl_int *errcode_ret)
+{
+    return without_original(
+        next->clCreateProgramWithSource(context, count, strings, lengths, errcode_ret));
+}
+
+static cl_program CL_API_CALL create_with_binary(cl_context context, cl_uint count,
+                                                 const cl_device_id *devices, const size_t *lengths,
+                                                 const unsigned char **binaries, cl_int *statuses,
+                                                 cl_int *errcode_ret)
+{
+    return without_original(next->clCreateProgramWithBinary(context, count, devices, lengths,
+                                                            binaries, statuses, errcode_ret));
+}
+
+static cl_program CL_API_CALL create_with_built_ins(cl_context context, cl_uint count,
+                                                    const cl_device_id *devices, const char *names,
+                                                    cl_int *errcode_ret)
+{
+    return without_original(
+        next->clCreateProgramWithBuiltInKernels(context, count, devices, names, errcode_ret));
+}
+
+static cl_program CL_API_CALL link_program(cl_context context, cl_uint device_count,
+                                           const cl_device_id *devices, const char *options,
+                                           cl_uint input_count, const cl_program *inputs,
+                                           void(CL_CALLBACK *notify)(cl_program, void *),
+                                           void *user_data, cl_int *errcode_ret)
+{
+    return without_original(next->clLinkProgram(context, device_count, devices, options,
+                                                input_count, inputs, notify, user_data,
+                                                errcode_ret));
 }
 
 static void *intercept(const char *name, void *address)
@@ -91,27 +142,45 @@ static cl_int answer(const void *data, size_t size, size_t room, void *value, si
     return CL_SUCCESS;
 }
 
+/* We see no program that a vendor's extension creates, and a linked one only after its callback.
+ * Neither has the IL that we gave to an earlier program at its address. Intel's CPU runtime has no
+ * answer for a program that only its kernels hold. */
+static bool is_current(const Original *original)
+{
+    size_t size = 0;
+    cl_int status = next->clGetProgramInfo(original->program, CL_PROGRAM_IL, 0, NULL, &size);
+    return status == CL_SUCCESS ? size == original->legal_size : status == CL_INVALID_PROGRAM;
+}
+
 static cl_int CL_API_CALL get_program_info(cl_program program, cl_program_info name, size_t room,
                                            void *value, size_t *size_ret)
 {
-    const Original *original = name == CL_PROGRAM_IL ? find_original(program) : NULL;
-    return original ? answer(original->bytes, original->size, room, value, size_ret)
-                    : next->clGetProgramInfo(program, name, room, value, size_ret);
+    Original *original = name == CL_PROGRAM_IL ? borrow_original(program) : NULL;
+    cl_int status = original && is_current(original)
+                        ? answer(original->bytes, original->size, room, value, size_ret)
+                        : next->clGetProgramInfo(program, name, room, value, size_ret);
+    give_back_original(original, false);
+    return status;
 }
 
-/* A kernel leads back to its program, so each reference to one counts too. A release is counted
- * before the driver sees it, since afterwards another thread may get the same address. */
+/* A kernel leads back to its program, so each reference to one counts too. Only what the driver
+ * accepts is counted. A release finds its original first, since afterwards another thread may get
+ * the same address. */
 
 static cl_int CL_API_CALL retain_program(cl_program program)
 {
-    retain_original(program, 1);
-    return next->clRetainProgram(program);
+    cl_int status = next->clRetainProgram(program);
+    if (status == CL_SUCCESS)
+        retain_original(program, 1);
+    return status;
 }
 
 static cl_int CL_API_CALL release_program(cl_program program)
 {
-    release_original(program);
-    return next->clReleaseProgram(program);
+    Original *original = borrow_original(program);
+    cl_int status = next->clReleaseProgram(program);
+    give_back_original(original, status == CL_SUCCESS);
+    return status;
 }
 
 static cl_program program_of(cl_kernel kernel)
@@ -149,14 +218,18 @@ static cl_kernel CL_API_CALL clone_kernel(cl_kernel source, cl_int *errcode_ret)
 
 static cl_int CL_API_CALL retain_kernel(cl_kernel kernel)
 {
-    retain_original(program_of(kernel), 1);
-    return next->clRetainKernel(kernel);
+    cl_int status = next->clRetainKernel(kernel);
+    if (status == CL_SUCCESS)
+        retain_original(program_of(kernel), 1);
+    return status;
 }
 
 static cl_int CL_API_CALL release_kernel(cl_kernel kernel)
 {
-    release_original(program_of(kernel));
-    return next->clReleaseKernel(kernel);
+    Original *original = borrow_original(program_of(kernel));
+    cl_int status = next->clReleaseKernel(kernel);
+    give_back_original(original, status == CL_SUCCESS);
+    return status;
 }
 
 /* ---- What the loader calls. Newer ones look for the last two, which older headers lack. ---- */
@@ -188,6 +261,10 @@ SPVL_API cl_int CL_API_CALL clInitLayer(cl_uint num_entries, const cl_icd_dispat
     /* The loader fills each gap from the next table, so other calls never pass through here. */
     static const cl_icd_dispatch hooks = {
         .clCreateProgramWithIL = create_core,
+        .clCreateProgramWithSource = create_with_source,
+        .clCreateProgramWithBinary = create_with_binary,
+        .clCreateProgramWithBuiltInKernels = create_with_built_ins,
+        .clLinkProgram = link_program,
         .clGetExtensionFunctionAddress = get_address,
         .clGetExtensionFunctionAddressForPlatform = get_platform_address,
         .clGetProgramInfo = get_program_info,

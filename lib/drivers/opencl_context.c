@@ -2,7 +2,8 @@
 
 #include <stdlib.h>
 
-cl_device_id *spvl__context_devices(const cl_icd_dispatch *cl, cl_context context, size_t *count)
+/* From malloc, or null with a count of 0. */
+static cl_device_id *context_devices(const cl_icd_dispatch *cl, cl_context context, size_t *count)
 {
     size_t size = 0;
     cl_device_id *devices = NULL;
@@ -34,7 +35,7 @@ spvl_result *spvl__hand_over_to_context(const cl_icd_dispatch *cl, cl_context co
                                         const void **il, size_t *length)
 {
     size_t count;
-    cl_device_id *devices = spvl__context_devices(cl, context, &count);
+    cl_device_id *devices = context_devices(cl, context, &count);
     spvl_options *options = spvl__device_options();
     for (size_t i = 0; i < count; i++)
         spvl__add_opencl_device(cl, devices[i], options);

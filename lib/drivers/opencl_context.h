@@ -6,9 +6,6 @@
 
 #include <CL/cl_icd.h>
 
-/* The context's devices, from malloc, or null with a count of 0. */
-cl_device_id *spvl__context_devices(const cl_icd_dispatch *cl, cl_context context, size_t *count);
-
 /* Returns the driver's family, or null. */
 const char *spvl__add_opencl_device(const cl_icd_dispatch *cl, cl_device_id device,
                                     spvl_options *options);

@@ -2,12 +2,14 @@
 
 #include <pthread.h>
 #include <search.h>
+#include <stdatomic.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static void *tree;
+static atomic_bool has_any; /* tree != NULL, for readers without the lock */
 
 static int compare_programs(const void *a, const void *b)
 {
@@ -22,21 +24,46 @@ static Original *find_locked(cl_program program)
     return entry ? *entry : NULL;
 }
 
-bool keep_original(cl_program program, const void *bytes, size_t size)
+/* For one that has left the tree. Its last borrower, if it has any, frees it. */
+static void discard_locked(void *entry)
+{
+    Original *original = entry;
+    original->references = 0;
+    if (!original->borrowers)
+        free(original);
+}
+
+static void unlist_locked(Original *original)
+{
+    if (original) {
+        tdelete(original, &tree, compare_programs);
+        has_any = tree != NULL;
+        discard_locked(original);
+    }
+}
+
+void keep_original(cl_program program, const void *bytes, size_t size, size_t legal_size)
 {
     Original *original = malloc(sizeof *original + size);
-    if (!original)
-        return false;
-    *original = (Original){program, 1, size};
-    memcpy(original->bytes, bytes, size);
-
+    if (original) {
+        *original =
+            (Original){.program = program, .references = 1, .size = size, .legal_size = legal_size};
+        memcpy(original->bytes, bytes, size);
+    }
     pthread_mutex_lock(&lock);
-    Original **entry = tsearch(original, &tree, compare_programs);
-    bool is_kept = entry && *entry == original;
-    pthread_mutex_unlock(&lock);
-    if (!is_kept)
+    unlist_locked(find_locked(program));
+    if (original && tsearch(original, &tree, compare_programs))
+        has_any = true;
+    else
         free(original);
-    return is_kept;
+    pthread_mutex_unlock(&lock);
+}
+
+void forget_original(cl_program program)
+{
+    pthread_mutex_lock(&lock);
+    unlist_locked(find_locked(program));
+    pthread_mutex_unlock(&lock);
 }
 
 void retain_original(cl_program program, size_t references)
@@ -48,37 +75,39 @@ void retain_original(cl_program program, size_t references)
     pthread_mutex_unlock(&lock);
 }
 
-void release_original(cl_program program)
+Original *borrow_original(cl_program program)
 {
     pthread_mutex_lock(&lock);
     Original *original = find_locked(program);
-    if (original && !--original->references) {
-        tdelete(original, &tree, compare_programs);
-        free(original);
-    }
-    pthread_mutex_unlock(&lock);
-}
-
-const Original *find_original(cl_program program)
-{
-    pthread_mutex_lock(&lock);
-    const Original *original = find_locked(program);
+    if (original)
+        original->borrowers++;
     pthread_mutex_unlock(&lock);
     return original;
 }
 
+void give_back_original(Original *original, bool is_released)
+{
+    if (!original)
+        return;
+    pthread_mutex_lock(&lock);
+    original->borrowers--;
+    if (!original->references)
+        discard_locked(original);
+    else if (is_released && !--original->references)
+        unlist_locked(original);
+    pthread_mutex_unlock(&lock);
+}
+
 bool has_originals(void)
 {
-    pthread_mutex_lock(&lock);
-    bool has_any = tree != NULL;
-    pthread_mutex_unlock(&lock);
     return has_any;
 }
 
 void drop_originals(void)
 {
     pthread_mutex_lock(&lock);
-    tdestroy(tree, free);
+    tdestroy(tree, discard_locked);
     tree = NULL;
+    has_any = false;
     pthread_mutex_unlock(&lock);
 }

@@ -150,6 +150,49 @@ class Layer(Base):
         self.assertEqual(dumps, [(".after", False), (".after", True), (".before", True)])
 
 
+def late_retain(driver):
+    """On each driver, since they differ in how soon they use an address again."""
+
+    def test(self):
+        need(driver)
+        binary, expected = negated_ids("", "%n = OpFNegate %float %value")
+        env = LAYER | {"SPV_LEGALIZE_ENABLE": "negation"}
+        self.assert_right(client(driver, "retain", binary, "bits 64 16", env=env), expected)
+
+    return test
+
+
+@for_each(drivers.CPU_DRIVERS, late_retain)
+class RetainThroughKernel(Base):
+    pass
+
+
+def pretend_scenario(name):
+    def test(self):
+        binary, _ = negated_ids("", "%n = OpFNegate %float %value")
+        env = {"SPV_LEGALIZE_ENABLE": "negation"}
+        result = client(CPU, "pretend-" + name, binary, LAYER["OPENCL_LAYERS"], env=env)
+        self.assertEqual(result.returncode, 0, result.stderr.decode())
+
+    return test
+
+
+@for_each(
+    [
+        "refused_retains",
+        "refused_releases",
+        "reused_address",
+        "unseen_creation",
+        "creation_during_release",
+        "full_heap",
+        "full_heap_khr",
+    ],
+    pretend_scenario,
+)
+class PretendDriver(unittest.TestCase):
+    """The layer's books, on a driver that refuses calls and reuses addresses on demand."""
+
+
 class Wrapper(Base):
     def test_negation_and_aggregates(self):
         need(CPU)

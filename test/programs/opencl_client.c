@@ -1,10 +1,16 @@
 /* opencl-client SCENARIO MODULE 'FILL GLOBAL LOCAL' [LIBRARY-MODULE]
  *
  * A program linked to the OpenCL loader. It writes the kernel's output buffer. Only the "wrapper"
- * and "errors" scenarios call spv-legalize; the others are for the layer. */
+ * and "errors" scenarios call spv-legalize; the others are for the layer.
+ *
+ * opencl-client pretend-SCENARIO MODULE LAYER
+ *
+ * Puts the layer on a pretend driver, for what no real one does on demand. */
 #include "launch.h"
 #include "support.h"
 
+#include <CL/cl_layer.h>
+#include <dlfcn.h>
 #include <malloc.h>
 #include <pthread.h>
 #include <spv_legalize_opencl.h>
@@ -31,15 +37,20 @@ static cl_program built(cl_program program)
     return program;
 }
 
-static void check_il(cl_program program)
+static void check_il_is(cl_program program, Blob expected)
 {
     size_t size = 0;
-    unsigned char *il = malloc(module.size);
-    CHECK(!clGetProgramInfo(program, CL_PROGRAM_IL, 0, NULL, &size) && size == module.size);
-    CHECK(clGetProgramInfo(program, CL_PROGRAM_IL, size - 1, il, NULL) == CL_INVALID_VALUE);
-    CHECK(!clGetProgramInfo(program, CL_PROGRAM_IL, size, il, NULL) &&
-          !memcmp(il, module.bytes, size));
+    unsigned char *il = malloc(expected.size);
+    CHECK(!cl.clGetProgramInfo(program, CL_PROGRAM_IL, 0, NULL, &size) && size == expected.size);
+    CHECK(cl.clGetProgramInfo(program, CL_PROGRAM_IL, size - 1, il, NULL) == CL_INVALID_VALUE);
+    CHECK(!cl.clGetProgramInfo(program, CL_PROGRAM_IL, size, il, NULL) &&
+          !memcmp(il, expected.bytes, size));
     free(il);
+}
+
+static void check_il(cl_program program)
+{
+    check_il_is(program, module);
 }
 
 /* The original is still there when only a kernel holds the program. */
@@ -57,6 +68,24 @@ static cl_program through_kernel(void)
     CHECK(!clRetainProgram(program) && !clReleaseProgram(program));
     check_il(program);
     return program;
+}
+
+/* Intel's CPU runtime refuses to retain a program that only a kernel holds, and PoCL agrees to. */
+static cl_program after_late_retains(void)
+{
+    for (int i = 0; i < 3; i++) {
+        cl_program program = built(create(module));
+        cl_kernel kernel = clCreateKernel(program, "k", NULL);
+        CHECK(kernel && !clReleaseProgram(program));
+        CHECK(!clGetKernelInfo(kernel, CL_KERNEL_PROGRAM, sizeof(cl_program), &program, NULL));
+        bool is_retained = !clRetainProgram(program);
+        CHECK(!clReleaseKernel(kernel));
+        if (is_retained) {
+            check_il(program);
+            CHECK(!clReleaseProgram(program));
+        }
+    }
+    return built(create(module));
 }
 
 static cl_program linked(void)
@@ -128,6 +157,8 @@ static cl_program run_scenario(const char *scenario)
 {
     if (!strcmp(scenario, "il"))
         return through_kernel();
+    if (!strcmp(scenario, "retain"))
+        return after_late_retains();
     if (!strcmp(scenario, "link"))
         return linked();
     if (!strcmp(scenario, "specialize"))
@@ -148,15 +179,345 @@ static cl_program run_scenario(const char *scenario)
     return built(create(module));
 }
 
+/* ---- A heap that can run out ---- */
+
+static _Thread_local long allocations_left = -1; /* negative for no limit */
+static _Thread_local bool has_run_out;
+
+static bool may_allocate(void)
+{
+    has_run_out |= !allocations_left;
+    return allocations_left < 0 || (allocations_left && allocations_left--);
+}
+
+/* NOLINTBEGIN(bugprone-reserved-identifier,readability-inconsistent-*): glibc's names */
+void *__libc_malloc(size_t size);
+
+void *malloc(size_t size)
+{
+    return may_allocate() ? __libc_malloc(size) : NULL;
+}
+/* NOLINTEND(bugprone-reserved-identifier,readability-inconsistent-*) */
+
+/* ---- A pretend driver. Every program has the same address, and so has every kernel. ---- */
+
+static struct {
+    unsigned char il[1 << 16];
+    size_t il_size;
+    cl_int count_status;          /* the answer to a retain or a release */
+    void (*during_release)(void); /* what another thread does before the next release returns */
+} pretend;
+
+#define THE(type) ((type)(void *)&pretend)
+
+static cl_int reply(const void *data, size_t size, size_t room, void *value, size_t *size_ret)
+{
+    if (value && room < size)
+        return CL_INVALID_VALUE;
+    if (value)
+        memcpy(value, data, size);
+    if (size_ret)
+        *size_ret = size;
+    return CL_SUCCESS;
+}
+
+/* NOLINTBEGIN(misc-unused-parameters): OpenCL sets the signatures */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+
+static cl_program pretend_il(cl_context in, const void *il, size_t size, cl_int *status)
+{
+    CHECK(size <= sizeof pretend.il);
+    memcpy(pretend.il, il, pretend.il_size = size);
+    *status = CL_SUCCESS;
+    return THE(cl_program);
+}
+
+/* The other calls give a program whose IL differs from the last one's, but has the same size. */
+static cl_program pretend_other(void)
+{
+    memset(pretend.il, 'x', pretend.il_size);
+    return THE(cl_program);
+}
+
+static cl_program pretend_source(cl_context in, cl_uint count, const char **strings,
+                                 const size_t *sizes, cl_int *status)
+{
+    return pretend_other();
+}
+
+static cl_program pretend_binary(cl_context in, cl_uint count, const cl_device_id *devices,
+                                 const size_t *sizes, const unsigned char **binaries,
+                                 cl_int *statuses, cl_int *status)
+{
+    return pretend_other();
+}
+
+static cl_program pretend_built_ins(cl_context in, cl_uint count, const cl_device_id *devices,
+                                    const char *names, cl_int *status)
+{
+    return pretend_other();
+}
+
+static cl_program pretend_link(cl_context in, cl_uint count, const cl_device_id *devices,
+                               const char *options, cl_uint input_count, const cl_program *inputs,
+                               void (*notify)(cl_program, void *), void *data, cl_int *status)
+{
+    return pretend_other();
+}
+
+static cl_kernel pretend_kernel(cl_program program, const char *name, cl_int *status)
+{
+    return THE(cl_kernel);
+}
+
+static cl_int pretend_count_program(cl_program program)
+{
+    void (*other_thread)(void) = pretend.during_release;
+    pretend.during_release = NULL;
+    if (other_thread)
+        other_thread();
+    return pretend.count_status;
+}
+
+static cl_int pretend_count_kernel(cl_kernel kernel)
+{
+    return pretend_count_program(NULL);
+}
+
+static cl_int pretend_program_info(cl_program program, cl_uint name, size_t room, void *value,
+                                   size_t *size)
+{
+    return reply(pretend.il, pretend.il_size, room, value, size);
+}
+
+/* For a context's device, a device's platform and a kernel's program. */
+static cl_int pretend_context_info(cl_context of, cl_uint name, size_t room, void *value,
+                                   size_t *size)
+{
+    return reply(&(void *){&pretend}, sizeof(void *), room, value, size);
+}
+
+static cl_int pretend_kernel_info(cl_kernel of, cl_uint name, size_t room, void *value,
+                                  size_t *size)
+{
+    return pretend_context_info(NULL, name, room, value, size);
+}
+
+static cl_int pretend_device_info(cl_device_id of, cl_uint name, size_t room, void *value,
+                                  size_t *size)
+{
+    return name == CL_DEVICE_PLATFORM ? pretend_context_info(NULL, name, room, value, size)
+                                      : CL_INVALID_VALUE;
+}
+
+static cl_int pretend_platform_info(cl_platform_id of, cl_uint name, size_t room, void *value,
+                                    size_t *size)
+{
+    return CL_INVALID_VALUE;
+}
+
+static void *pretend_address(cl_platform_id of, const char *name)
+{
+    void *address;
+    memcpy(&address, &(clCreateProgramWithILKHR_fn){pretend_il}, sizeof address);
+    return address;
+}
+
+#pragma GCC diagnostic pop
+/* NOLINTEND(misc-unused-parameters) */
+
+/* Fills `cl` as a loader would. */
+static void load_layer(const char *path)
+{
+    static const cl_icd_dispatch driver = {
+        .clCreateProgramWithIL = pretend_il,
+        .clCreateProgramWithSource = pretend_source,
+        .clCreateProgramWithBinary = pretend_binary,
+        .clCreateProgramWithBuiltInKernels = pretend_built_ins,
+        .clLinkProgram = pretend_link,
+        .clCreateKernel = pretend_kernel,
+        .clRetainProgram = pretend_count_program,
+        .clReleaseProgram = pretend_count_program,
+        .clRetainKernel = pretend_count_kernel,
+        .clReleaseKernel = pretend_count_kernel,
+        .clGetProgramInfo = pretend_program_info,
+        .clGetContextInfo = pretend_context_info,
+        .clGetKernelInfo = pretend_kernel_info,
+        .clGetDeviceInfo = pretend_device_info,
+        .clGetPlatformInfo = pretend_platform_info,
+        .clGetExtensionFunctionAddressForPlatform = pretend_address,
+    };
+    void *layer = dlopen(path, RTLD_NOW);
+    pfn_clInitLayer init = NULL;
+    const cl_icd_dispatch *hooks;
+    cl_uint count;
+    CHECK(layer && (*(void **)&init = dlsym(layer, "clInitLayer")));
+    CHECK(!init(sizeof driver / sizeof(void *), &driver, &count, &hooks));
+    cl = driver;
+    for (size_t at = 0; at < count * sizeof(void *); at += sizeof(void *)) {
+        void *hook;
+        memcpy(&hook, (const char *)hooks + at, sizeof hook);
+        if (hook)
+            memcpy((char *)&cl + at, &hook, sizeof hook);
+    }
+}
+
+/* ---- Scenarios for the pretend driver, which never tells the layer that a program is gone ---- */
+
+static void check_has_no_original(void)
+{
+    CHECK(pretend.il_size != module.size || memcmp(pretend.il, module.bytes, module.size) != 0);
+    check_il_is(THE(cl_program), (Blob){pretend.il, pretend.il_size});
+}
+
+static void refused_retains(void)
+{
+    cl_program program = create(module);
+    cl_kernel kernel = cl.clCreateKernel(program, "k", NULL);
+    pretend.count_status = CL_OUT_OF_RESOURCES;
+    CHECK(cl.clRetainProgram(program) == CL_OUT_OF_RESOURCES);
+    CHECK(cl.clRetainKernel(kernel) == CL_OUT_OF_RESOURCES);
+    pretend.count_status = CL_SUCCESS;
+    CHECK(!cl.clReleaseProgram(program) && !cl.clReleaseKernel(kernel));
+    check_has_no_original();
+}
+
+static void refused_releases(void)
+{
+    cl_program program = create(module);
+    cl_kernel kernel = cl.clCreateKernel(program, "k", NULL);
+    CHECK(!cl.clReleaseProgram(program));
+    pretend.count_status = CL_OUT_OF_RESOURCES;
+    CHECK(cl.clReleaseProgram(program) == CL_OUT_OF_RESOURCES);
+    CHECK(cl.clReleaseKernel(kernel) == CL_OUT_OF_RESOURCES);
+    check_il(program);
+}
+
+static void reused_address(void)
+{
+    create(module);
+    cl.clCreateProgramWithSource(context, 0, NULL, NULL, NULL);
+    check_has_no_original();
+    create(module);
+    cl.clCreateProgramWithBinary(context, 0, NULL, NULL, NULL, NULL, NULL);
+    check_has_no_original();
+    create(module);
+    cl.clCreateProgramWithBuiltInKernels(context, 0, NULL, "", NULL);
+    check_has_no_original();
+    create(module);
+    cl.clLinkProgram(context, 0, NULL, "", 0, NULL, NULL, NULL, NULL);
+    check_has_no_original();
+
+    /* A module that needs no change, and then one that does, with another generator's number. */
+    create(module);
+    Blob legal = {malloc(pretend.il_size), pretend.il_size};
+    memcpy(legal.bytes, pretend.il, legal.size);
+    check_il_is(create(legal), legal);
+    free(legal.bytes);
+    create(module);
+    module.bytes[8]++;
+    check_il(create(module));
+}
+
+/* As after a vendor's extension made a program with no IL. */
+static void unseen_creation(void)
+{
+    cl_program program = create(module);
+    size_t size = 1;
+    pretend.il_size = 0;
+    CHECK(!cl.clGetProgramInfo(program, CL_PROGRAM_IL, 0, NULL, &size) && !size);
+}
+
+static void create_another(void)
+{
+    module.bytes[8]++;
+    create(module);
+}
+
+static void creation_during_release(void)
+{
+    cl_program program = create(module);
+    pretend.during_release = create_another;
+    CHECK(!cl.clReleaseProgram(program));
+    check_il(program);
+
+    cl_kernel kernel = cl.clCreateKernel(program, "k", NULL);
+    CHECK(!cl.clReleaseProgram(program));
+    pretend.during_release = create_another;
+    CHECK(!cl.clReleaseKernel(kernel));
+    check_il(program);
+    CHECK(!cl.clReleaseProgram(program));
+    check_has_no_original();
+}
+
+/* The heap runs out at each allocation in turn, with another module's program at the address. */
+static void full_heap(void)
+{
+    long limit = 0;
+    do {
+        create_another();
+        module.bytes[8]++;
+        has_run_out = false;
+        allocations_left = limit++;
+        cl_program program = create(module);
+        allocations_left = -1;
+
+        static unsigned char il[sizeof pretend.il];
+        size_t size;
+        CHECK(!cl.clGetProgramInfo(program, CL_PROGRAM_IL, sizeof il, il, &size));
+        CHECK((size == module.size && !memcmp(il, module.bytes, size)) ||
+              (has_run_out && size == pretend.il_size && !memcmp(il, pretend.il, size)));
+        CHECK(!cl.clReleaseProgram(program));
+    } while (has_run_out);
+    CHECK(limit > 3);
+}
+
+static void full_heap_khr(void)
+{
+    *(void **)&cl.clCreateProgramWithIL =
+        cl.clGetExtensionFunctionAddressForPlatform(platform, "clCreateProgramWithILKHR");
+    full_heap();
+}
+
+static bool run_pretend_scenario(const char *name, const char *layer)
+{
+    static const struct {
+        const char *name;
+        void (*run)(void);
+    } scenarios[] = {
+        {"pretend-refused_retains", refused_retains},
+        {"pretend-refused_releases", refused_releases},
+        {"pretend-reused_address", reused_address},
+        {"pretend-unseen_creation", unseen_creation},
+        {"pretend-creation_during_release", creation_during_release},
+        {"pretend-full_heap", full_heap},
+        {"pretend-full_heap_khr", full_heap_khr},
+    };
+    for (size_t i = 0; i < sizeof scenarios / sizeof *scenarios; i++) {
+        if (!strcmp(name, scenarios[i].name)) {
+            load_layer(layer);
+            scenarios[i].run();
+            return true;
+        }
+    }
+    return false;
+}
+
 int main(int argc, char **argv)
 {
     static uint32_t out[DEFAULT_BUFFER_WORDS];
     Launch launch;
-    CHECK(argc > 3 && parse_launch(argv[3], &launch) && load_opencl(&cl));
+    CHECK(argc > 3);
     module = read_blob(argv[2]);
+    if (run_pretend_scenario(argv[1], argv[3]))
+        return 0;
+
+    CHECK(parse_launch(argv[3], &launch) && load_opencl(&cl));
     if (argc > 4)
         library = read_blob(argv[4]);
     cl.clCreateProgramWithIL = clCreateProgramWithIL;
+    cl.clGetProgramInfo = clGetProgramInfo;
     CHECK(!clGetPlatformIDs(1, &platform, NULL) &&
           !clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL));
     context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
