@@ -14,6 +14,9 @@ foreach unit : [
   'aggregates/parts',
   'aggregates/scalarize',
   'intel_cpu/folding',
+  'pocl/prologues',
+  'pocl/safe_shapes',
+  'pocl/survey',
 ]
   pass_headers += files(unit + '.h')
   pass_sources += files(unit + '.c')

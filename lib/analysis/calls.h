@@ -17,7 +17,9 @@ typedef enum {
     KERNEL = 2,
     CALLED = 4,
     ADDRESS_TAKEN = 8,  /* named by something other than a call, as a block or a pointer is */
-    UNSEEN_CALLERS = 16 /* other modules may call it; kernels are taken to be only launched */
+    WRAPPER = 16,       /* an entry point that calls a function of its own name */
+    CALLED_AGAIN = 32,  /* from more than one place */
+    UNSEEN_CALLERS = 64 /* other modules may call it; kernels are taken to be only launched */
 } Role;
 
 void find_roles(Module *m);
@@ -41,10 +43,13 @@ static inline bool may_run(Module *m, const Function *function)
     return function->entry && has_role(m, function, KERNEL | CALLED | UNSEEN_CALLERS);
 }
 
-/* Gives `mark` to each function that calls a marked one, through any number of calls. */
-void mark_callers(Module *m, IdMap *marked, uint32_t mark);
+/* Marks each function that calls a marked one, through any number of calls. */
+void mark_callers(Module *m, IdMap *marked);
 
 /* Marks each function that a marked one calls. */
 void mark_callees(Module *m, IdMap *marked);
+
+/* The indices of the functions, each after all that it calls. A cycle of calls is cut anywhere. */
+Numbers callees_first(Module *m);
 
 #endif

@@ -1,5 +1,4 @@
 #include "analysis/cfg.h"
-#include "analysis/loops.h"
 #include "ir/operands.h"
 
 /* A graph in the making. */
@@ -33,53 +32,28 @@ static uint32_t next_label(const Module *m, const Function *function, uint32_t l
     return next && next < function->end_link ? next : function->end_link;
 }
 
-/* Lists the cuts between two links, and returns the instruction after the last. */
-static const Inst *list_cuts(Draft *d, uint32_t link, uint32_t last)
-{
-    Module *m = d->m;
-    const IdMap *divided = divided_functions(m);
-    const Inst *label = linked_inst(m, link), *first = label;
-    while (++link < last) {
-        const Inst *inst = linked_inst(m, link);
-        if (divides(divided, inst)) {
-            bool waits = is_wait(waiting_functions(m), inst);
-            PUSH(&m->version_arena, d->blocks,
-                 (Block){label, first, inst, true, .ends_in_wait = waits});
-            first = next_inst(inst);
-            d->edge_bound++;
-        }
-    }
-    return first;
-}
-
-/* Goes from label to label, and looks inside a block only where it may have to be cut. */
+/* Goes from label to label, without a look inside the blocks. */
 static void list_blocks(Draft *d)
 {
     Module *m = d->m;
     const Function *function = d->function;
-    bool may_be_cut = id_get(divided_functions(m), function->begin->id) & HAS_CUTS;
-    uint32_t labels = 0;
     for (uint32_t link = function->entry_link; link < function->end_link;
          link = next_label(m, function, link))
-        labels++;
-    d->blocks.capacity = may_be_cut ? labels * 2 + 16 : labels;
+        d->blocks.capacity++;
     d->blocks.items = arena_alloc(&m->version_arena, d->blocks.capacity * sizeof(Block));
 
     for (uint32_t link = function->entry_link, next; link < function->end_link; link = next) {
         next = next_label(m, function, link);
-        uint32_t last = last_link_before(m, next);
-        const Inst *label = linked_inst(m, link), *terminator = linked_inst(m, last);
+        const Inst *label = linked_inst(m, link);
+        const Inst *terminator = linked_inst(m, last_link_before(m, next));
         d->numbers[label_slot(function, label)] = d->blocks.count;
-        const Inst *first = may_be_cut ? list_cuts(d, link, last) : label;
         if (is_return(terminator)) {
             d->returns++;
             d->last_return = d->blocks.count;
         }
-        PUSH(&m->version_arena, d->blocks, (Block){label, first, .terminator = terminator});
+        PUSH(&m->version_arena, d->blocks, (Block){label, .terminator = terminator});
         d->edge_bound += word_count(terminator) - 1;
     }
-    arena_return(&m->version_arena, d->blocks.items + d->blocks.count,
-                 d->blocks.items + d->blocks.capacity);
 }
 
 static uint32_t target_block(const Draft *d, const Inst *branch, Id target)
@@ -97,8 +71,6 @@ static void link_blocks(const Draft *d)
     for (uint32_t from = 0; from < d->blocks.count; from++) {
         const Inst *terminator = blocks[from].terminator;
         uint32_t *first = edges;
-        if (blocks[from].ends_in_cut)
-            *edges++ = from + 1;
         FOR_EACH_TARGET (target, d->m, terminator)
             *edges++ = target_block(d, terminator, word(terminator, target.at));
         blocks[from].successors = (BlockList){first, (uint32_t)(edges - first)};
@@ -142,21 +114,6 @@ Cfg *cfg_of(Module *m, const Function *function)
     return cfg;
 }
 
-bool is_latch(const Cfg *cfg, uint32_t block)
-{
-    FOR_EACH (uint32_t, next, cfg->items[block].successors) {
-        if (*next <= block)
-            return true;
-    }
-    return false;
-}
-
-bool is_loop_header(const Cfg *cfg, uint32_t block)
-{
-    BlockList from = cfg->items[block].predecessors; /* in ascending order */
-    return from.count && from.items[from.count - 1] >= block;
-}
-
 bool is_empty_block(const Module *m, const Block *block)
 {
     enum { MAX_LOOK = 256 };
@@ -167,31 +124,20 @@ bool is_empty_block(const Module *m, const Block *block)
         if (!is_idle || ++seen == MAX_LOOK)
             return false;
     }
-    return block->successors.count < 2;
+    return !forks(block);
 }
 
-static uint32_t last_block_from(const Cfg *cfg, const Inst *inst, bool by_label)
+uint32_t block_of(const Cfg *cfg, const Inst *inst)
 {
     uint32_t low = 0, high = cfg->count;
     while (high - low > 1) {
         uint32_t middle = low + (high - low) / 2;
-        const Block *block = &cfg->items[middle];
-        if ((uintptr_t)(by_label ? block->label : block->first) <= (uintptr_t)inst)
+        if ((uintptr_t)cfg->items[middle].label <= (uintptr_t)inst)
             low = middle;
         else
             high = middle;
     }
     return low;
-}
-
-uint32_t block_of(const Cfg *cfg, const Inst *inst)
-{
-    return last_block_from(cfg, inst, false);
-}
-
-uint32_t last_block_of(const Cfg *cfg, const Inst *label)
-{
-    return last_block_from(cfg, label, true);
 }
 
 const Inst *next_phi(const Module *m, const Inst *inst)
@@ -209,7 +155,7 @@ const Inst *last_phi(const Module *m, const Inst *inst)
     return inst;
 }
 
-void spread_marks(Module *m, const Cfg *cfg, uint8_t *marks, const bool *walls, Direction direction)
+void spread_marks(Module *m, const Cfg *cfg, bool *marks, const bool *walls, Direction direction)
 {
     Numbers work = {0};
     for (uint32_t block = 0; block < cfg->count; block++) {
@@ -220,8 +166,8 @@ void spread_marks(Module *m, const Cfg *cfg, uint8_t *marks, const bool *walls, 
         uint32_t block = POP(work);
         BlockList list = cfg->items[block].neighbours[direction];
         FOR_EACH (uint32_t, next, list) {
-            if (marks[block] & ~marks[*next] && !(walls && walls[*next])) {
-                marks[*next] |= marks[block];
+            if (!marks[*next] && !(walls && walls[*next])) {
+                marks[*next] = true;
                 PUSH(&m->scratch, work, *next);
             }
         }

@@ -161,25 +161,3 @@ uint32_t join_of(Module *m, Cfg *cfg, uint32_t block)
     }
     return dominator_tree(m, cfg, BACKWARDS)->parent[block];
 }
-
-/* Searches backwards from each header. An outer one comes first, and finds the loops inside it. */
-const bool *find_blocks_in_loops(Module *m, Cfg *cfg)
-{
-    const DominatorTree *tree = dominator_tree(m, cfg, FORWARDS);
-    bool *found = NEW(&m->scratch, bool, cfg->count);
-    Numbers work = {0};
-    for (uint32_t header = 0; header < cfg->count; header++) {
-        if (!found[header] && is_loop_header(cfg, header))
-            PUSH(&m->scratch, work, header);
-        while (work.count) {
-            uint32_t block = POP(work);
-            FOR_EACH (uint32_t, from, cfg->items[block].predecessors) {
-                if (!found[*from] && dominates(tree, header, *from)) {
-                    found[*from] = true;
-                    PUSH(&m->scratch, work, *from);
-                }
-            }
-        }
-    }
-    return found;
-}

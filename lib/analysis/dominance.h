@@ -13,15 +13,18 @@ typedef struct DominatorTree {
 
 const DominatorTree *dominator_tree(Module *m, Cfg *cfg, Direction direction);
 
+/* From the root: by a path from the entry, or going backwards by a path to a return. */
+static inline bool is_reached(const DominatorTree *tree, uint32_t block)
+{
+    return tree->size[block];
+}
+
 static inline bool dominates(const DominatorTree *tree, uint32_t above, uint32_t below)
 {
-    return tree->size[below] && tree->enter[below] - tree->enter[above] < tree->size[above];
+    return is_reached(tree, below) && tree->enter[below] - tree->enter[above] < tree->size[above];
 }
 
 /* The first block that every path from this one reaches, or `cfg->count` for a return. */
 uint32_t join_of(Module *m, Cfg *cfg, uint32_t block);
-
-/* By block: whether it is in a loop that has a single entry. */
-const bool *find_blocks_in_loops(Module *m, Cfg *cfg);
 
 #endif

@@ -1,6 +1,7 @@
 #include "analysis/effects.h"
 #include "analysis/calls.h"
 #include "analysis/pointers.h"
+#include "analysis/symbols.h"
 #include "ir/operands.h"
 #include "ir/types.h"
 
@@ -28,9 +29,17 @@ static bool opencl_may_write(int instruction)
     return instruction == OpenCLstd_Fract || instruction == OpenCLstd_Frexp ||
            instruction == OpenCLstd_Lgamma_r || instruction == OpenCLstd_Modf ||
            instruction == OpenCLstd_Remquo || instruction == OpenCLstd_Sincos ||
-           instruction == OpenCLstd_Vstoren ||
-           (instruction >= OpenCLstd_Vstore_half && instruction <= OpenCLstd_Vstore_halfn_r) ||
-           instruction == OpenCLstd_Vstorea_halfn || instruction == OpenCLstd_Vstorea_halfn_r;
+           instruction == OpenCLstd_Vstoren || instruction == OpenCLstd_Vstore_half ||
+           instruction == OpenCLstd_Vstore_half_r || instruction == OpenCLstd_Vstore_halfn ||
+           instruction == OpenCLstd_Vstore_halfn_r || instruction == OpenCLstd_Vstorea_halfn ||
+           instruction == OpenCLstd_Vstorea_halfn_r;
+}
+
+static bool is_without_effects(Module *m, const Inst *function)
+{
+    return word(function, FUNCTION_FUNCTION_CONTROL) &
+               (SpvFunctionControlPureMask | SpvFunctionControlConstMask) ||
+           built_in_of(m, function->id) != NO_BUILT_IN;
 }
 
 Memory find_memory_written(Module *m, const Inst *inst)
@@ -39,9 +48,9 @@ Memory find_memory_written(Module *m, const Inst *inst)
     case SpvOpStore:
     case SpvOpCopyMemory:
     case SpvOpCopyMemorySized:
-        return memory_behind(m, word(inst, 1));
+        return memory_behind(m, word(inst, STORE_POINTER));
     case SpvOpFunctionCall:
-        return ANY_MEMORY;
+        return is_without_effects(m, def(m, word(inst, FUNCTION_CALL_FUNCTION))) ? 0 : ANY_MEMORY;
     case SpvOpImageWrite:
         return IMAGES;
     case SpvOpExtInst:
@@ -50,8 +59,7 @@ Memory find_memory_written(Module *m, const Inst *inst)
             return opencl_op(m, inst) == OpenCLstd_Printf ? GLOBAL_MEMORY : 0;
         break;
     default:
-        if (is_pure_operation(inst))
-            return 0;
+        break;
     }
     Memory written = 0;
     for (uint32_t i = first_operand(inst); i < word_count(inst); i++) {
@@ -61,10 +69,10 @@ Memory find_memory_written(Module *m, const Inst *inst)
     return written;
 }
 
-static void mark_waiting(Module *m, IdMap *marked, uint32_t opcode)
+static void mark_functions_with(Module *m, IdMap *marked, uint32_t class)
 {
-    FOR_EACH_OP (inst, m, opcode) {
-        const Function *function = is_a(inst, OP_SYNCHRONISING) ? find_function(m, inst) : NULL;
+    FOR_EACH_IN_CLASS (inst, m, class) {
+        const Function *function = find_function(m, inst);
         if (function)
             id_set(marked, function->begin->id, true);
     }
@@ -72,27 +80,24 @@ static void mark_waiting(Module *m, IdMap *marked, uint32_t opcode)
 
 const IdMap *waiting_functions(Module *m)
 {
-    /* Where the core specification has its barriers and group instructions. */
-    static const uint32_t ranges[][2] = {
-        {SpvOpControlBarrier, SpvOpControlBarrier},
-        {SpvOpGroupAsyncCopy, SpvOpGroupCommitWritePipe},
-        {SpvOpMemoryNamedBarrier, SpvOpGroupNonUniformQuadSwap},
-        {VENDOR_OPS, VENDOR_OPS},
-    };
     if (m->cache.waiting)
         return m->cache.waiting;
     IdMap *marked = cached_id_map(m, &m->cache.waiting);
-    for (size_t i = 0; i < COUNT_OF(ranges); i++) {
-        for (uint32_t opcode = ranges[i][0]; opcode <= ranges[i][1]; opcode++) {
-            if (has_op(m, opcode))
-                mark_waiting(m, marked, opcode);
-        }
-    }
-    /* What is linked in later may synchronise. */
+    mark_functions_with(m, marked, OP_SYNCHRONISING);
     FOR_EACH_FUNCTION (function, m) {
-        if (!function->entry)
+        if (!function->entry && !is_without_effects(m, function->begin))
             id_set(marked, function->begin->id, true);
     }
-    mark_callers(m, marked, true);
+    mark_callers(m, marked);
+    return marked;
+}
+
+const IdMap *branching_functions(Module *m)
+{
+    if (m->cache.branching)
+        return m->cache.branching;
+    IdMap *marked = cached_id_map(m, &m->cache.branching);
+    mark_functions_with(m, marked, OP_CONDITIONAL_BRANCH);
+    mark_callers(m, marked);
     return marked;
 }

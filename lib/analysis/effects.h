@@ -15,41 +15,27 @@ typedef enum {
 /* The writable memory that a pointer may point into. */
 Memory memory_behind(Module *m, Id pointer);
 
-/* Arithmetic, conversion, comparison or shuffling, from the core specification. */
-static inline bool is_pure_operation(const Inst *inst)
-{
-    uint32_t opcode = op(inst);
-    return (opcode >= SpvOpConvertFToU && opcode <= SpvOpBitCount) ||
-           (opcode >= SpvOpAccessChain && opcode <= SpvOpInBoundsPtrAccessChain) ||
-           (opcode >= SpvOpVectorExtractDynamic && opcode <= SpvOpTranspose) ||
-           (opcode >= SpvOpCopyLogical && opcode <= SpvOpPtrDiff);
-}
-
-static inline bool may_write_memory(uint32_t opcode)
-{
-    if (opcode < SpvOpAtomicStore) {
-        return opcode == SpvOpExtInst || opcode == SpvOpFunctionCall || opcode == SpvOpImageWrite ||
-               (opcode >= SpvOpStore && opcode <= SpvOpCopyMemorySized);
-    }
-    return opcode <= SpvOpAtomicXor || opcode >= SpvOpLifetimeStop;
-}
-
 Memory find_memory_written(Module *m, const Inst *inst);
 
 /* A call counts as writing any, and the end of a lifetime as writing its variable. */
 static inline Memory memory_written(Module *m, const Inst *inst)
 {
-    return may_write_memory(op(inst)) ? find_memory_written(m, inst) : 0;
+    return is_a(inst, OP_WRITING) ? find_memory_written(m, inst) : 0;
 }
 
-/* The functions that reach a synchronisation point, themselves or in a callee, by id. */
+/* The functions in which work-items may wait for each other, or in a callee, by id. An import is
+ * one unless it is known not to be. */
 const IdMap *waiting_functions(Module *m);
 
-/* Whether work-items may wait for each other at an instruction, given those functions. */
-static inline bool is_wait(const IdMap *waiting, const Inst *inst)
+/* Whether work-items may wait for each other at an instruction. */
+static inline bool may_wait(Module *m, const Inst *inst)
 {
-    return op(inst) == SpvOpFunctionCall ? id_get(waiting, inst->arg[0])
-                                         : is_a(inst, OP_SYNCHRONISING);
+    return op(inst) == SpvOpFunctionCall
+               ? id_get(waiting_functions(m), word(inst, FUNCTION_CALL_FUNCTION))
+               : is_a(inst, OP_SYNCHRONISING);
 }
+
+/* The functions that have a conditional branch, themselves or in a callee, by id. */
+const IdMap *branching_functions(Module *m);
 
 #endif

@@ -1,7 +1,6 @@
 /* A depth-first search settles most nodes in one visit. A node stays open if it is in a cycle,
  * lies too deep, or uses an open one. Only open nodes get edges, along which they are solved. */
 #include "analysis/flow.h"
-#include "analysis/sources.h"
 
 enum {
     FACTS = (1 << FACT_BITS) - 1,
@@ -9,13 +8,25 @@ enum {
     OPEN = SEEN << 1,
     WATCHES_ARG = OPEN << 1, /* shifted by the index: that operand has an edge to this node */
     MAX_ARGS = 6,
-    MAX_DEPTH = 32,
-    IS_COMPUTED = 1 /* the low bit of an edge: run the transfer function, rather than copy facts */
+    MAX_DEPTH = 32
 };
+
+/* An edge is its user, then two bits that say how that gets facts along it. */
+typedef enum { COPIED, FILTERED, COMPUTED } EdgeKind;
+
+static uint32_t edge_to(Node user, EdgeKind kind)
+{
+    return user << 2 | kind;
+}
+
+static Facts passed_facts(const Flow *flow, uint32_t state, EdgeKind kind)
+{
+    return state & (kind == FILTERED ? flow->filter : FACTS);
+}
 
 Flow flow_create(Module *m, Arena *arena, Transfer *transfer, void *context)
 {
-    return (Flow){m, transfer, context, arena, .users.heads = id_map(m, arena)};
+    return (Flow){m, transfer, context, .arena = arena, .users.heads = id_map(m, arena)};
 }
 
 static void add_facts(Flow *flow, Node node, Facts facts)
@@ -37,33 +48,26 @@ static inline uint32_t reach(Flow *flow, Node node)
     return flow->states[node];
 }
 
-static Facts copied_facts(Flow *flow, Node source, Node user)
+static Facts copied_facts(Flow *flow, Node source, Node user, EdgeKind kind)
 {
     uint32_t state = reach(flow, source);
     if (state & OPEN)
-        list_add(&flow->users, source, user << 1);
-    return state & FACTS;
-}
-
-static Facts facts_of_sources(Flow *flow, Node node, const Inst *inst)
-{
-    Facts facts = 0;
-    FOR_EACH_COPIED_ARG (arg, inst)
-        facts |= copied_facts(flow, id_node(flow->m, inst->arg[arg.at]), node);
-    if (may_have_indirect_sources(op(inst))) {
-        uint32_t first = flow->sources.count;
-        find_indirect_sources(flow->m, node, &flow->sources);
-        while (flow->sources.count > first)
-            facts |= copied_facts(flow, POP(flow->sources), node);
-    }
-    return facts;
+        list_add(&flow->users, source, edge_to(user, kind));
+    return passed_facts(flow, state, kind);
 }
 
 static inline Facts evaluate(Flow *flow, Node node)
 {
     const Inst *inst = node_inst(flow->m, node);
-    Facts facts = may_have_sources(op(inst)) ? facts_of_sources(flow, node, inst) : 0;
-    return facts | (has_typed_result(inst) ? flow->transfer(flow, inst) : 0);
+    uint32_t first = flow->sources.count;
+    Inputs inputs = flow->find_inputs ? flow->find_inputs(flow, inst) : (Inputs){0};
+    find_sources(flow->m, node, &flow->sources);
+
+    Facts facts = inputs.own;
+    while (flow->sources.count > first)
+        facts |=
+            copied_facts(flow, POP(flow->sources), node, inputs.are_filtered ? FILTERED : COPIED);
+    return facts | (flow->transfer && has_typed_result(inst) ? flow->transfer(flow, inst) : 0);
 }
 
 static void defer(Flow *flow, Node node)
@@ -98,10 +102,11 @@ static inline void visit(Flow *flow, Node node)
 static void propagate(Flow *flow, Node node)
 {
     FOR_EACH_LISTED (edge, &flow->users, node) {
-        Node user = edge >> 1;
+        Node user = edge >> 2;
+        EdgeKind kind = edge & 3;
         add_facts(flow, user,
-                  edge & IS_COMPUTED ? flow->transfer(flow, node_inst(flow->m, user))
-                                     : flow->states[node] & FACTS);
+                  kind == COMPUTED ? flow->transfer(flow, node_inst(flow->m, user))
+                                   : passed_facts(flow, flow->states[node], kind));
     }
 }
 
@@ -133,7 +138,7 @@ Facts flow_facts(Flow *flow, Id value)
 static void watch_arg(Flow *flow, Node user, uint32_t index, Node source)
 {
     if (!(flow->states[user] & WATCHES_ARG << index))
-        list_add(&flow->users, source, user << 1 | IS_COMPUTED);
+        list_add(&flow->users, source, edge_to(user, COMPUTED));
     flow->states[user] |= (uint16_t)(WATCHES_ARG << index);
 }
 

@@ -6,7 +6,7 @@
 #ifndef SPVL_FLOW_H
 #define SPVL_FLOW_H
 
-#include "ir/module.h"
+#include "analysis/sources.h"
 
 typedef uint32_t Facts;
 enum { FACT_BITS = 8 };
@@ -16,10 +16,20 @@ typedef struct Flow Flow;
 /* Must never lose a fact because an operand gained one. */
 typedef Facts Transfer(Flow *flow, const Inst *inst);
 
+/* For facts that pass along other edges than those of sources.h too. In place of a transfer
+ * function, this names a node's further inputs with flow_input(). */
+typedef struct Inputs {
+    Facts own;
+    bool are_filtered; /* only the facts in the flow's `filter` come from its inputs and sources */
+} Inputs;
+typedef Inputs InputFinder(Flow *flow, const Inst *inst);
+
 struct Flow {
     Module *m;
     Transfer *transfer;
     void *context;
+    InputFinder *find_inputs;
+    Facts filter;
 
     Arena *arena;
     uint16_t *states; /* by node: its facts, and the flags in flow.c */
@@ -37,5 +47,11 @@ Facts flow_facts(Flow *flow, Id value);
 
 /* Inside a transfer function: the facts so far of its own `inst->arg[index]`, up to 5. */
 Facts flow_arg(Flow *flow, const Inst *inst, uint32_t index);
+
+static inline void flow_input(Flow *flow, Node node)
+{
+    if (node != NO_MEMORY)
+        PUSH(&flow->m->version_arena, flow->sources, node);
+}
 
 #endif

@@ -1,26 +1,47 @@
-/* Where the loops are, without a control flow graph. */
+/* The tree of a function's natural loops: those that are entered through one header. */
 #ifndef SPVL_LOOPS_H
 #define SPVL_LOOPS_H
 
-#include "analysis/effects.h"
+#include "analysis/cfg.h"
 
-/* The word offsets between which a function's own loops lie. Zero if it has none. */
-typedef struct LoopSpan {
-    uint32_t first, last;
-} LoopSpan;
+typedef struct Loop {
+    struct Loop *parent;
+    uint32_t header;
+    uint32_t latch,
+        latch_count;      /* a block with an edge back to the header, and how many have one */
+    uint32_t exit_count;  /* the edges that leave it from its own blocks, not inner loops' */
+    uint32_t enter, size; /* a subtree is a range of these numbers */
+} Loop;
 
-LoopSpan loop_span(Module *m, const Function *function);
+typedef struct LoopTree {
+    Loop **innermost;    /* by block; null outside any loop */
+    bool is_irreducible; /* some cycle has several entries, and so is no loop here */
+} LoopTree;
 
-enum { IS_DIVIDED = 1, HAS_CUTS = 2 /* an instruction of its own divides() it */ };
+/* False if the function has no cycle. Needs no control flow graph. */
+bool may_loop(Module *m, const Function *function);
 
-/* PoCL divides a kernel at its barriers, and at loops, where it adds barriers of its own. These are
- * the functions that hold either, themselves or in a callee, by id. */
-const IdMap *divided_functions(Module *m);
+const LoopTree *loop_tree(Module *m, Cfg *cfg);
 
-/* Whether an instruction waits, or calls one of those functions. */
-static inline bool divides(const IdMap *divided, const Inst *inst)
+/* A null loop stands for the whole function. */
+static inline bool loop_contains(const LoopTree *tree, const Loop *loop, uint32_t block)
 {
-    return is_wait(divided, inst);
+    const Loop *inner = tree->innermost[block];
+    return !loop || (inner && inner->enter - loop->enter < loop->size);
+}
+
+static inline bool is_loop_header(const LoopTree *tree, uint32_t block)
+{
+    return tree->innermost[block] && tree->innermost[block]->header == block;
+}
+
+/* Whether an edge from the block leaves `loop`. */
+bool leaves_loop(const Cfg *cfg, const Loop *loop, uint32_t block);
+
+/* The same for the innermost loop around the block. */
+static inline bool is_exiting(const Cfg *cfg, uint32_t block)
+{
+    return leaves_loop(cfg, cfg->loops->innermost[block], block);
 }
 
 #endif

@@ -54,6 +54,11 @@ static inline Id parent_pointer(const Module *m, Id pointer)
     case SpvOpGenericCastToPtr:
     case SpvOpGenericCastToPtrExplicit:
         return is_pointer(m, type_of(m, inst->arg[0])) ? inst->arg[0] : 0;
+    case SpvOpSpecConstantOp: /* a cast or a typed chain, with its opcode first */
+        return arg_count(inst) > 1 && is_pointer(m, inst->type) &&
+                       is_pointer(m, type_of(m, inst->arg[1]))
+                   ? inst->arg[1]
+                   : 0;
     case SpvOpAccessChain:
     case SpvOpInBoundsAccessChain:
     case SpvOpPtrAccessChain:

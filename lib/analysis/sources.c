@@ -20,8 +20,8 @@ static Node memory_node(Module *m, Id pointer, Node unknown)
     if (storage == SpvStorageClassInput || storage == SpvStorageClassWorkgroup)
         return NO_MEMORY;
     const Inst *origin = def(m, pointer_origin(m, pointer));
-    if (op(origin) == SpvOpVariable) {
-        bool is_visible = origin->arg[0] == SpvStorageClassFunction || arg_count(origin) > 1;
+    if (is_a(origin, OP_VARIABLE)) {
+        bool is_visible = is_private_variable(m, origin) || initializer_of(origin);
         return is_visible ? id_node(m, origin->id) : NO_MEMORY;
     }
     if (!is_private(real_storage_class(m, pointer)))
@@ -65,26 +65,28 @@ static void note_escape(Module *m, Id value)
 
 static void find_stores(Module *m)
 {
-    static const uint32_t passing_on[] = {SpvOpFunctionCall, SpvOpPhi, SpvOpSelect};
+    static const uint32_t passing_on[] = {SpvOpFunctionCall,    SpvOpPhi,
+                                          SpvOpSelect,          SpvOpConvertPtrToU,
+                                          SpvOpCompositeInsert, SpvOpCompositeConstruct};
     Stores *stores = m->cache.stores = NEW(&m->version_arena, Stores, 1);
     stores->into.heads = stores->has_escaped = id_map(m, &m->version_arena);
     list_add(&stores->into, ANY_PRIVATE_MEMORY, STRAY_STORES);
 
     FOR_EACH_OP (store, m, SpvOpStore) {
-        note_store(m, word(store, 1), id_node(m, word(store, 2)));
-        note_escape(m, word(store, 2));
+        note_store(m, word(store, STORE_POINTER), id_node(m, word(store, STORE_OBJECT)));
+        note_escape(m, word(store, STORE_OBJECT));
     }
-    for (uint32_t opcode = SpvOpCopyMemory; opcode <= SpvOpCopyMemorySized; opcode++) {
-        FOR_EACH_OP (copy, m, opcode)
-            note_store(m, word(copy, 1), loaded_node(m, word(copy, 2)));
-    }
+    FOR_EACH_IN_CLASS (copy, m, OP_COPY)
+        note_store(m, word(copy, COPY_MEMORY_TARGET),
+                   loaded_node(m, word(copy, COPY_MEMORY_SOURCE)));
     FOR_EACH_OP (inst, m, SpvOpExtInst) {
         if (opencl_op(m, inst) == OpenCLstd_Vstoren && arg_count(inst) > 4)
             note_store(m, inst->arg[4], id_node(m, inst->arg[2]));
     }
     for (size_t i = 0; i < COUNT_OF(passing_on); i++) {
         FOR_EACH_OP (inst, m, passing_on[i]) {
-            bool may_pass_pointers = op(inst) == SpvOpFunctionCall || is_pointer(m, inst->type);
+            bool may_pass_pointers =
+                is_pointer(m, inst->type) || (op(inst) != SpvOpPhi && op(inst) != SpvOpSelect);
             for (uint32_t arg = 0; may_pass_pointers && arg < arg_count(inst); arg++)
                 note_escape(m, inst->arg[arg]);
         }
@@ -115,7 +117,7 @@ static void add_arg(Module *m, const Inst *inst, uint32_t index, Numbers *out)
 static void add_arguments(Module *m, const Inst *parameter, Numbers *out)
 {
     const Function *function = function_of(m, parameter);
-    if (is_kernel(m, function) || !has_role(m, function, CALLED))
+    if (!has_role(m, function, CALLED))
         return;
     uint32_t position = parameter_position(m, parameter) + 1;
     FOR_EACH_LISTED (call, callers(m), function->begin->id)
@@ -126,28 +128,58 @@ static void add_returned(Module *m, const Function *function, Numbers *out)
 {
     FOR_EACH_INST (inst, function) {
         if (op(inst) == SpvOpReturnValue)
-            PUSH(&m->version_arena, *out, id_node(m, word(inst, 1)));
+            PUSH(&m->version_arena, *out, id_node(m, word(inst, RETURN_VALUE_VALUE)));
     }
 }
 
-void find_indirect_sources(Module *m, Node node, Numbers *out)
+/* The sources that are operands. */
+static Span copied_args(const Inst *inst)
 {
-    if (node < FIRST_ID_NODE) {
-        add_stored(m, node, out);
-        return;
+    switch (op(inst)) {
+    case SpvOpCopyObject:
+    case SpvOpCopyLogical:
+    case SpvOpCompositeExtract:
+    case SpvOpVectorExtractDynamic:
+    case SpvOpFunctionCall:
+        return (Span){0, 1, 1};
+    case SpvOpCompositeInsert:
+    case SpvOpVectorInsertDynamic:
+    case SpvOpVectorShuffle:
+        return (Span){0, 2, 1};
+    case SpvOpCompositeConstruct:
+    case SpvOpConstantComposite:
+    case SpvOpSpecConstantComposite:
+        return (Span){0, arg_count(inst), 1};
+    case SpvOpSelect:
+        return (Span){1, 3, 1};
+    case SpvOpPhi:
+        return (Span){0, arg_count(inst), 2};
+    default:
+        return (Span){0};
     }
+}
+
+void find_sources(Module *m, Node node, Numbers *out)
+{
     const Inst *inst = node_inst(m, node);
     switch (op(inst)) {
+    case SpvOpNop:
+        if (node < FIRST_ID_NODE)
+            add_stored(m, node, out);
+        break;
     case SpvOpLoad:
         if (!is_volatile_load(inst))
-            add_loaded(m, inst->arg[0], out);
+            add_loaded(m, word(inst, LOAD_POINTER), out);
         break;
     case SpvOpExtInst:
         if (opencl_op(m, inst) == OpenCLstd_Vloadn && arg_count(inst) > 3)
             add_loaded(m, inst->arg[3], out);
         break;
     case SpvOpVariable:
-        if (inst->arg[0] == SpvStorageClassFunction)
+    case OP_UNTYPED_VARIABLE:
+        if (initializer_of(inst))
+            PUSH(&m->version_arena, *out, id_node(m, initializer_of(inst)));
+        if (is_private_variable(m, inst))
             add_stored(m, node, out);
         break;
     case SpvOpFunctionParameter:
@@ -159,17 +191,9 @@ void find_indirect_sources(Module *m, Node node, Numbers *out)
         add_returned(m, function_of(m, inst), out);
         break;
     default:
-        break;
+        FOR_EACH_IN_SPAN (arg, copied_args(inst))
+            add_arg(m, inst, arg.at, out);
     }
-}
-
-void find_sources(Module *m, Node node, Numbers *out)
-{
-    const Inst *inst = node_inst(m, node);
-    FOR_EACH_COPIED_ARG (arg, inst)
-        add_arg(m, inst, arg.at, out);
-    if (may_have_indirect_sources(op(inst)))
-        find_indirect_sources(m, node, out);
 }
 
 static void keep_in_memory(Module *m, Id pointer)
@@ -187,12 +211,11 @@ static void keep_chosen_in_memory(Module *m, uint32_t opcode)
     }
 }
 
-static void keep_indexed_in_memory(Module *m, uint32_t opcode)
+static void keep_indexed_in_memory(Module *m)
 {
-    FOR_EACH_OP (inst, m, opcode) {
+    FOR_EACH_IN_CLASS (inst, m, OP_CHAIN) {
         Chain chain;
-        if (word_count(inst) < 2 || !is_private(storage_class(m, inst->type)) ||
-            !read_chain(m, inst, &chain))
+        if (!is_private(storage_class(m, inst->type)) || !read_chain(m, inst, &chain))
             continue;
         for (uint32_t index = 0; index < chain.count; index++) {
             if (!is_constant(m, chain.indices[index]))
@@ -208,8 +231,7 @@ const IdMap *variables_in_memory(Module *m)
     cached_id_map(m, &m->cache.in_memory);
     keep_chosen_in_memory(m, SpvOpPhi);
     keep_chosen_in_memory(m, SpvOpSelect);
-    for (size_t i = 0; i < COUNT_OF(chain_opcodes); i++)
-        keep_indexed_in_memory(m, chain_opcodes[i]);
+    keep_indexed_in_memory(m);
     FOR_EACH_OP (call, m, SpvOpFunctionCall) {
         for (uint32_t i = 1; i < arg_count(call); i++)
             keep_in_memory(m, call->arg[i]);

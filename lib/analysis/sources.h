@@ -17,53 +17,6 @@ Node stored_node(Module *m, Id pointer);
 /* Appends all the sources of `node` to `out`, a vector in the version's arena. */
 void find_sources(Module *m, Node node, Numbers *out);
 
-/* A quick test that rules out arithmetic and comparisons. */
-static inline bool may_have_sources(uint32_t opcode)
-{
-    return opcode <= SpvOpCopyObject ? opcode != SpvOpConstant
-                                     : opcode == SpvOpSelect || opcode >= SpvOpPhi;
-}
-
-/* The sources that are operands. */
-static inline Span copied_args(const Inst *inst)
-{
-    switch (op(inst)) {
-    case SpvOpCopyObject:
-    case SpvOpCopyLogical:
-    case SpvOpCompositeExtract:
-    case SpvOpVectorExtractDynamic:
-    case SpvOpFunctionCall:
-        return (Span){0, 1, 1};
-    case SpvOpCompositeInsert:
-    case SpvOpVectorInsertDynamic:
-    case SpvOpVectorShuffle:
-        return (Span){0, 2, 1};
-    case SpvOpCompositeConstruct:
-    case SpvOpConstantComposite:
-    case SpvOpSpecConstantComposite:
-        return (Span){0, arg_count(inst), 1};
-    case SpvOpSelect:
-        return (Span){1, 3, 1};
-    case SpvOpPhi:
-        return (Span){0, arg_count(inst), 2};
-    case SpvOpVariable:
-        return (Span){1, MIN(arg_count(inst), 2), 1};
-    default:
-        return (Span){0};
-    }
-}
-
-#define FOR_EACH_COPIED_ARG(arg, inst) FOR_EACH_IN_SPAN (arg, copied_args(inst))
-
-/* Those that lie behind memory or a call. */
-void find_indirect_sources(Module *m, Node node, Numbers *out);
-
-/* Another quick test. The nodes that are no ids read as OpNop, and pass. */
-static inline bool may_have_indirect_sources(uint32_t opcode)
-{
-    return opcode <= SpvOpLoad;
-}
-
 /* The origins of private pointers whose memory may not become registers, by id. */
 const IdMap *variables_in_memory(Module *m);
 

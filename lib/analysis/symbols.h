@@ -13,8 +13,13 @@ IdMap find_decorated(Module *m, Arena *arena, SpvDecoration decoration, int64_t 
 /* The first operand of the decoration that `decorated` holds for `id`, or `otherwise`. */
 uint32_t decoration_operand(const Module *m, const IdMap *decorated, Id id, uint32_t otherwise);
 
-/* SpvBuiltInMax for any other id. */
-uint32_t built_in_of(Module *m, Id variable);
+/* The built-in that a variable holds, in any storage class, or that an imported function returns.
+ */
+enum { NO_BUILT_IN = SpvBuiltInMax };
+uint32_t built_in_of(Module *m, Id id);
+
+/* The one that a load or a call gets its result from. NO_BUILT_IN for any other instruction. */
+uint32_t built_in_read_by(Module *m, const Inst *inst);
 
 /* The module's variable for one of OpenCL's ids or sizes, or 0. */
 Id find_built_in(Module *m, SpvBuiltIn built_in);

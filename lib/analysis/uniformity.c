@@ -1,101 +1,234 @@
+/* A value may diverge if anything may that it is computed from or chosen by. So blocks are nodes of
+ * the flow too: each takes divergence from the branches that decide on it, and gives it to the phis
+ * that it leads to and the variables that it writes. */
 #include "analysis/uniformity.h"
 #include "analysis/calls.h"
+#include "analysis/control_dependence.h"
 #include "analysis/effects.h"
-#include "analysis/sources.h"
+#include "analysis/flow.h"
+#include "analysis/pointers.h"
 #include "analysis/symbols.h"
-#include "ir/operands.h"
 #include "ir/types.h"
 
-static bool is_uniform_built_in(uint32_t built_in)
+enum { DIVERGENT = 1, VISIBLY = 2 };
+
+typedef struct Uniformity {
+    Flow flow;
+    bool has_writers;
+    IdLists writers; /* by memory node: the offsets of the instructions that write it */
+} Uniformity;
+
+static Facts built_in_facts(uint32_t built_in)
 {
-    return built_in == SpvBuiltInNumWorkgroups || built_in == SpvBuiltInWorkgroupSize ||
-           built_in == SpvBuiltInWorkgroupId || built_in == SpvBuiltInGlobalSize ||
-           built_in == SpvBuiltInGlobalOffset || built_in == SpvBuiltInWorkDim ||
-           built_in == SpvBuiltInEnqueuedWorkgroupSize;
+    switch (built_in) {
+    case SpvBuiltInNumWorkgroups:
+    case SpvBuiltInWorkgroupSize:
+    case SpvBuiltInWorkgroupId:
+    case SpvBuiltInGlobalSize:
+    case SpvBuiltInGlobalOffset:
+    case SpvBuiltInWorkDim:
+    case SpvBuiltInEnqueuedWorkgroupSize:
+    case SpvBuiltInSubgroupMaxSize:
+    case SpvBuiltInNumSubgroups:
+    case SpvBuiltInNumEnqueuedSubgroups:
+        return 0;
+    case SpvBuiltInLocalInvocationId:
+    case SpvBuiltInLocalInvocationIndex:
+    case SpvBuiltInGlobalInvocationId:
+    case SpvBuiltInGlobalLinearId:
+    case SpvBuiltInSubgroupLocalInvocationId:
+        return DIVERGENT | VISIBLY;
+    default:
+        return DIVERGENT;
+    }
 }
 
-bool is_uniform(Module *m, Id value)
+static void add_block_around(Flow *flow, const Inst *inst)
 {
-    enum { MAX_VISITED = 32 };
-    Id queue[MAX_VISITED] = {value};
-    for (uint32_t next = 0, count = 1; next < count; next++) {
-        const Inst *inst = def(m, queue[next]);
-        if (is_constant(m, queue[next]))
+    const Cfg *cfg = cfg_of(flow->m, function_of(flow->m, inst));
+    flow_input(flow, id_node(flow->m, label_id(&cfg->items[block_of(cfg, inst)])));
+}
+
+/* Its operands, and the private memory that it may read through them. */
+static Facts add_operands(Flow *flow, const Inst *inst)
+{
+    Module *m = flow->m;
+    for (uint32_t i = first_operand(inst); i < word_count(inst); i++) {
+        if (word_kind(m, inst, i) == WORD_LITERAL)
             continue;
-        if (op(inst) == SpvOpFunctionParameter && is_kernel(m, function_of(m, inst)))
+        flow_input(flow, id_node(m, word(inst, i)));
+        if (!is_a(inst, OP_PURE) && is_pointer(m, type_of(m, word(inst, i))))
+            flow_input(flow, loaded_node(m, word(inst, i)));
+    }
+    return 0;
+}
+
+static Facts add_deciders(Flow *flow, const Inst *label)
+{
+    Module *m = flow->m;
+    Cfg *cfg = cfg_of(m, function_of(m, label));
+    uint32_t block = block_of(cfg, label);
+    if (cfg->count > 1 && !are_deciders_known(m, cfg, block))
+        return DIVERGENT;
+    FOR_EACH_LISTED (decider, &control_dependence(m, cfg)->deciders, block) {
+        flow_input(flow, id_node(m, label_id(&cfg->items[decider])));
+        flow_input(flow, id_node(m, test_of(&cfg->items[decider])));
+    }
+    return 0;
+}
+
+static void find_writers(Module *m, IdLists *writers)
+{
+    FOR_EACH_IN_CLASS (inst, m, OP_WRITING) {
+        if (op(inst) == SpvOpFunctionCall || is_a(inst, OP_LIFETIME) || !find_function(m, inst) ||
+            !(memory_written(m, inst) & PRIVATE_MEMORY))
             continue;
-        if (op(inst) == SpvOpVariable) {
-            if (inst->arg[0] == SpvStorageClassFunction ||
-                (inst->arg[0] == SpvStorageClassInput &&
-                 !is_uniform_built_in(built_in_of(m, inst->id))))
-                return false;
-            continue;
-        }
-        if (!is_pure_operation(inst) &&
-            (op(inst) != SpvOpLoad || memory_behind(m, inst->arg[0]) & PRIVATE_MEMORY))
-            return false;
-        for (uint32_t i = 3; i < word_count(inst); i++) {
-            if (word_kind(m, inst, i) != WORD_ID || is_constant(m, word(inst, i)))
-                continue;
-            if (count == MAX_VISITED)
-                return false;
-            queue[count++] = word(inst, i);
+        bool writes_first = op(inst) == SpvOpStore || is_a(inst, OP_COPY);
+        for (uint32_t i = first_operand(inst);
+             i < (writes_first ? STORE_POINTER + 1 : word_count(inst)); i++) {
+            if (stored_node(m, word(inst, i)) != NO_MEMORY)
+                list_add(writers, stored_node(m, word(inst, i)), offset_of(m, inst));
         }
     }
-    return true;
 }
 
-static Facts operand_facts(Flow *flow, const Inst *inst, uint32_t first)
+/* What a variable holds also depends on who writes it, and where in it. */
+static Inputs add_writers(Flow *flow, Id variable)
 {
-    Facts facts = 0;
-    for (uint32_t i = first; i < MIN(arg_count(inst), first + 4); i++)
-        facts |= flow_arg(flow, inst, i);
-    return facts;
+    Module *m = flow->m;
+    Uniformity *u = flow->context;
+    if (!u->has_writers)
+        find_writers(m, &u->writers);
+    u->has_writers = true;
+
+    Inputs inputs = {0};
+    uint32_t count = 0;
+    FOR_EACH_LISTED (offset, &u->writers, id_node(m, variable)) {
+        const Inst *writer = inst_at(m, offset);
+        add_block_around(flow, writer);
+        add_operands(flow, writer);
+        if (op(writer) != SpvOpStore && !is_a(writer, OP_COPY) &&
+            opencl_op(m, writer) == NOT_OPENCL)
+            inputs.own = DIVERGENT;
+        inputs.are_filtered |= ++count > 1 || word(writer, STORE_POINTER) != variable;
+    }
+    return inputs;
 }
 
-static bool has_several_sources(Flow *flow, const Inst *inst)
+static Inputs variable_inputs(Flow *flow, const Inst *variable)
 {
-    Numbers *sources = flow->context;
-    sources->count = 0;
-    find_sources(flow->m, id_node(flow->m, inst->id), sources);
-    return sources->count > 1;
+    Module *m = flow->m;
+    if (is_private_variable(m, variable)) {
+        Inputs inputs = add_writers(flow, variable->id);
+        inputs.are_filtered |= id_get(variables_in_memory(m), variable->id);
+        return inputs;
+    }
+    uint32_t built_in = built_in_of(m, variable->id), storage = storage_class(m, variable->type);
+    bool is_of_work_item = storage == SpvStorageClassInput || storage == SpvStorageClassPrivate;
+    return (Inputs){.own =
+                        built_in != NO_BUILT_IN || is_of_work_item ? built_in_facts(built_in) : 0};
 }
 
-static Facts transfer(Flow *flow, const Inst *inst)
+static Inputs parameter_inputs(Flow *flow, const Inst *parameter)
+{
+    Module *m = flow->m;
+    const Function *function = function_of(m, parameter);
+    Inputs inputs = {.are_filtered = true};
+    if (storage_class(m, parameter->type) == SpvStorageClassFunction)
+        inputs.own = add_writers(flow, parameter->id).own;
+    else
+        inputs.are_filtered = has_role(m, function, CALLED_AGAIN);
+    if (has_role(m, function, UNSEEN_CALLERS))
+        inputs = (Inputs){DIVERGENT, true};
+    return inputs;
+}
+
+/* A function's node stands for what it returns. */
+static Facts add_returns(Flow *flow, const Function *function)
+{
+    if (!function->entry)
+        return built_in_facts(built_in_of(flow->m, function->begin->id));
+    const Cfg *cfg = cfg_of(flow->m, function);
+    for (uint32_t block = 0; cfg->exit == cfg->count && block < cfg->count; block++) {
+        if (is_return(cfg->items[block].terminator))
+            flow_input(flow, id_node(flow->m, label_id(&cfg->items[block])));
+    }
+    return 0;
+}
+
+static Facts value_inputs(Flow *flow, const Inst *inst)
 {
     Module *m = flow->m;
     switch (op(inst)) {
-    case SpvOpVariable:
-        if (inst->arg[0] == SpvStorageClassInput)
-            return is_uniform_built_in(built_in_of(m, inst->id)) ? 0 : DIVERGENT;
-        return has_several_sources(flow, inst) ? CHANGING | MIXED : 0;
-    case SpvOpFunctionParameter:
-        return has_several_sources(flow, inst) ? MIXED : 0;
-    case SpvOpPhi:
-        return CHANGING;
-    case SpvOpLoad:
-        return is_volatile_load(inst) ? CHANGING | flow_arg(flow, inst, 0)
-                                      : flow_arg(flow, inst, 0);
-    case SpvOpSelect:
-        return is_bool(m, inst->type) ? flow_arg(flow, inst, 0)
-                                      : flow_arg(flow, inst, 0) & CHANGING;
+    case SpvOpFunction:
+        return add_returns(flow, function_of(m, inst));
     case SpvOpFunctionCall:
-        return function_named(m, inst->arg[0])->entry ? 0 : DIVERGENT;
+        return function_named(m, inst->arg[0])->entry ? 0 : add_operands(flow, inst);
+    case SpvOpPhi:
+        for (uint32_t i = 1; i < arg_count(inst); i += 2)
+            flow_input(flow, id_node(m, inst->arg[i]));
+        return 0;
+    case SpvOpSpecConstantOp: /* which may point into a built-in */
+        if (pointer_origin(m, inst->id) != inst->id)
+            flow_input(flow, id_node(m, pointer_origin(m, inst->id)));
+        return 0;
     case SpvOpExtInst:
-        return opencl_op(m, inst) == NOT_OPENCL ? 0 : operand_facts(flow, inst, 2);
+        if (opencl_op(m, inst) == NOT_OPENCL || opencl_op(m, inst) == OpenCLstd_Printf)
+            return DIVERGENT;
+        return add_operands(flow, inst);
+    case SpvOpLoad:
+    case SpvOpImageQuerySize:
+    case SpvOpImageQuerySizeLod:
+        return add_operands(flow, inst);
     default:
-        if (op(inst) >= SpvOpVectorExtractDynamic && op(inst) <= SpvOpTranspose)
-            return 0; /* their parts arrive by themselves */
-        return is_pure_operation(inst) ? operand_facts(flow, inst, 0) : 0;
+        return is_a(inst, OP_CONSTANT) ? 0
+               : is_a(inst, OP_PURE)   ? add_operands(flow, inst)
+                                       : DIVERGENT;
     }
 }
 
-Facts variation_of(Module *m, Id value)
+/* Divergence is no longer plain to see where a value is kept together with others, from which the
+ * optimizer may part it again. */
+static Inputs find_inputs(Flow *flow, const Inst *inst)
 {
-    if (!m->cache.variation) {
-        m->cache.variation = NEW(&m->version_arena, Flow, 1);
-        *m->cache.variation =
-            flow_create(m, &m->version_arena, transfer, NEW(&m->version_arena, Numbers, 1));
+    if (is_a(inst, OP_VARIABLE))
+        return variable_inputs(flow, inst);
+    switch (op(inst)) {
+    case SpvOpNop: /* private memory of unknown origin */
+        return (Inputs){DIVERGENT, true};
+    case SpvOpLabel:
+        return (Inputs){add_deciders(flow, inst), true};
+    case SpvOpFunctionParameter:
+        return parameter_inputs(flow, inst);
+    case SpvOpCompositeConstruct:
+    case SpvOpCompositeInsert:
+    case SpvOpVectorInsertDynamic:
+    case SpvOpVectorShuffle:
+        return (Inputs){add_operands(flow, inst), true};
+    default:
+        return (Inputs){value_inputs(flow, inst), false};
     }
-    return flow_facts(m->cache.variation, value);
+}
+
+static Facts facts_of(Module *m, Id value)
+{
+    Uniformity *u = m->cache.uniformity;
+    if (!u) {
+        u = m->cache.uniformity = NEW(&m->version_arena, Uniformity, 1);
+        u->writers.heads = id_map(m, &m->version_arena);
+        u->flow = flow_create(m, &m->version_arena, NULL, u);
+        u->flow.find_inputs = find_inputs;
+        u->flow.filter = DIVERGENT;
+    }
+    return flow_facts(&u->flow, value);
+}
+
+bool may_diverge(Module *m, Id value)
+{
+    return facts_of(m, value) & DIVERGENT;
+}
+
+bool is_visibly_divergent(Module *m, Id value)
+{
+    return facts_of(m, value) & VISIBLY;
 }

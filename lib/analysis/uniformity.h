@@ -2,18 +2,14 @@
 #ifndef SPVL_UNIFORMITY_H
 #define SPVL_UNIFORMITY_H
 
-#include "analysis/flow.h"
+#include "ir/module.h"
 
-/* Only if that is certain. Looks at a few instructions, then answers no. */
-bool is_uniform(Module *m, Id value);
+/* False only if the value is uniform for certain. For a label: false only if the work-items that
+ * call its function together also reach that block together. */
+bool may_diverge(Module *m, Id value);
 
-enum {
-    DIVERGENT = 1, /* computed from a work-item's id; being chosen by one does not count */
-    CHANGING = 2,  /* may differ between the turns of a loop */
-    MIXED = 4 /* through a variable or parameter that gets other values too, with their facts */
-};
-
-/* How a value may vary. */
-Facts variation_of(Module *m, Id value);
+/* Whether the value is computed from a work-item's id in a way that any analysis will see, also
+ * after inlining and the promotion of variables. */
+bool is_visibly_divergent(Module *m, Id value);
 
 #endif

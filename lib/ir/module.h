@@ -79,17 +79,18 @@ typedef struct Module {
         struct Stores *stores;
         struct Places *places;
         struct Cfg *graphs;
-        struct LoopSpan *loop_spans;
-        struct Flow *variation;
-        struct Lockstep *lockstep;
+        bool *may_loop;
+        struct Uniformity *uniformity;
         IdMap *positions;
         IdMap *origins;
         IdMap *waiting;
-        IdMap *divided;
+        IdMap *branching;
         IdMap *in_memory;
         IdMap *unreadable_mentions;
         HashMap hidden_constants;
         Id *built_ins;
+        HashMap slots;
+        VECTOR(void *) slot_values;
     } cache;
 } Module;
 
@@ -325,6 +326,17 @@ static inline uint32_t likely_bound(const Module *m)
 static inline IdMap id_map(const Module *m, Arena *arena)
 {
     return (IdMap){.arena = arena, .expected_ids = likely_bound(m)};
+}
+
+/* A place that lives as long as this version, for the analyses that are private to some passes.
+ * `key` is the address of a static object of theirs. */
+static inline void **cache_slot(Module *m, const void *key)
+{
+    if (!hash_get(&m->cache.slots, (uintptr_t)key)) {
+        PUSH(&m->version_arena, m->cache.slot_values, NULL);
+        hash_set(&m->version_arena, &m->cache.slots, (uintptr_t)key, m->cache.slot_values.count);
+    }
+    return &m->cache.slot_values.items[hash_get(&m->cache.slots, (uintptr_t)key) - 1];
 }
 
 /* One of the maps in `m->cache`, made if it is not there yet. */

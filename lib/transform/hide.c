@@ -1,9 +1,17 @@
 #include "transform/hide.h"
+#include "transform/built_ins.h"
 
 Id load_hidden(Module *m, Id literal)
 {
     Id variable = constant_variable(m, literal);
     return EMIT(m, SpvOpLoad, type_of(m, literal), variable, SpvMemoryAccessVolatileMask);
+}
+
+Id opaque_zero(Module *m)
+{
+    if (!can_read_built_in(m, SpvBuiltInWorkDim))
+        return load_hidden(m, constant(m, int_type(m, 32), 0));
+    return binary_with(m, SpvOpShiftRightLogical, read_built_in(m, SpvBuiltInWorkDim), 2);
 }
 
 Id is_not_zero(Module *m, Id number)

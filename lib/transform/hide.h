@@ -3,7 +3,6 @@
 #ifndef SPVL_HIDE_H
 #define SPVL_HIDE_H
 
-#include "analysis/cfg.h"
 #include "ir/builder.h"
 
 /* `literal`, loaded at the cursor from a variable that holds it. */
@@ -15,10 +14,14 @@ Id hidden_constant(Module *m, const Function *function, Id literal);
 /* The same bits as a number or boolean, of which the optimizer knows nothing. */
 Id hide(Module *m, const Function *function, Id value);
 
+/* A 32-bit zero, made at the cursor from the number of dimensions, whose range no optimizer knows.
+ * Unlike a volatile load it can leave a loop, and does not hinder vectorization. */
+Id opaque_zero(Module *m);
+
 Id is_not_zero(Module *m, Id number);
 Id flip_unless_zero(Module *m, Id condition, Id number);
 
-/* False, from a load at the cursor, so that it seems to change on each turn of a loop. */
+/* False, from a load at the cursor, so that it seems to change in each iteration of a loop. */
 Id hidden_false_anew(Module *m);
 
 static inline uint32_t arg_bit(uint32_t index)
@@ -28,20 +31,6 @@ static inline uint32_t arg_bit(uint32_t index)
 
 /* Makes `inst` use a hidden form of each of its words whose bit is set in `words`. */
 void hide_operands(Module *m, const Inst *inst, uint32_t words);
-
-static inline bool is_hidden(const Module *m, Id value)
-{
-    const Inst *load = def(m, value);
-    return is_volatile_load(load) &&
-           pointer_storage(m, load->arg[0]) == SpvStorageClassUniformConstant;
-}
-
-/* As the blocks do that a rule adds. */
-static inline bool starts_with_hidden_load(const Module *m, const Block *block)
-{
-    const Inst *first = next_inst(block->label);
-    return op(first) == SpvOpLoad && is_hidden(m, first->id);
-}
 
 /* `value` with the bits of `mask` flipped, where the mask is hidden. For integers and floats. */
 Id flip_hidden_bits(Module *m, const Function *function, Id value, uint64_t mask);

@@ -129,7 +129,7 @@ static void copy_phi_through_memory(Scalarizer *s, const Inst *phi)
 
     Cursor saved = edits(m)->cursor;
     for (uint32_t i = 0; i + 1 < arg_count(phi); i += 2) {
-        cursor_before(m, cfg->items[last_block_of(cfg, def(m, phi->arg[i + 1]))].terminator);
+        cursor_before(m, cfg->items[block_of(cfg, def(m, phi->arg[i + 1]))].terminator);
         if (op(def(m, phi->arg[i])) != SpvOpUndef)
             store_value(s, incoming, access, &phi->arg[i], phi->type);
     }

@@ -1,8 +1,9 @@
 /* The vectorizer of Intel's CPU runtime looks for the place where the sides of a divergent branch
- * meet, and gives up early if both are long. A choice there between shared values then counts as
- * shared. An edge straight to that place, which is never taken, makes it look far enough. */
+ * meet, and gives up early if both are long. A choice there between uniform values then counts as
+ * uniform. An edge straight to that place, which is never taken, makes it look far enough. */
 #include "analysis/calls.h"
 #include "analysis/dominance.h"
+#include "analysis/effects.h"
 #include "analysis/loops.h"
 #include "analysis/uniformity.h"
 #include "rule.h"
@@ -14,7 +15,8 @@ typedef struct Fork {
     Module *m;
     const Function *function;
     Cfg *cfg;
-    const bool *leads_to_wait; /* by block, made on demand */
+    const bool *calls_branches; /* by block: it has several blocks once its calls are inlined */
+    const bool *leads_to_wait;  /* by block, made on demand */
     uint32_t block, join;
     Detours detours;
 } Fork;
@@ -27,38 +29,36 @@ static bool is_join(const Fork *f, uint32_t block)
 }
 
 /* The last block of a straight run, which the optimizer will merge into one. */
-static uint32_t end_of_run(const Cfg *cfg, uint32_t block)
+static uint32_t end_of_run(const Fork *f, uint32_t block)
 {
     enum { MAX_STEPS = 8 };
-    for (int step = 0; step < MAX_STEPS; step++) {
-        BlockList next = cfg->items[block].successors;
-        if (next.count != 1 || cfg->items[block].ends_in_cut ||
-            cfg->items[next.items[0]].predecessors.count != 1)
+    for (int step = 0; step < MAX_STEPS && !f->calls_branches[block]; step++) {
+        BlockList next = f->cfg->items[block].successors;
+        if (next.count != 1 || f->cfg->items[next.items[0]].predecessors.count != 1)
             break;
         block = next.items[0];
     }
     return block;
 }
 
-/* The block that a side's straight run leads to, or the side itself if it branches first. */
-static uint32_t after_run(const Cfg *cfg, uint32_t side)
+/* The block that a side's straight run leads to, `cfg->count` if it ends the function, or the side
+ * itself if it branches first. */
+static uint32_t after_run(const Fork *f, uint32_t side)
 {
-    BlockList next = cfg->items[end_of_run(cfg, side)].successors;
-    return next.count == 1 ? next.items[0] : side;
-}
-
-static bool ends_function(const Cfg *cfg, uint32_t side)
-{
-    return !cfg->items[end_of_run(cfg, side)].successors.count;
+    uint32_t end = end_of_run(f, side);
+    BlockList next = f->cfg->items[end].successors;
+    if (f->calls_branches[end] || next.count > 1)
+        return side;
+    return next.count ? next.items[0] : f->cfg->count;
 }
 
 /* Most branches are a plain `if`, `if else` or return, and need no search for their join. */
-static bool is_plain(const Cfg *cfg, BlockList sides)
+static bool is_plain(const Fork *f, BlockList sides)
 {
     uint32_t left = sides.items[0], right = sides.items[1];
-    if (ends_function(cfg, left) || ends_function(cfg, right))
+    uint32_t after_left = after_run(f, left), after_right = after_run(f, right);
+    if (after_left == f->cfg->count || after_right == f->cfg->count)
         return true;
-    uint32_t after_left = after_run(cfg, left), after_right = after_run(cfg, right);
     return sides.count == 2 &&
            (after_left == right || after_right == left || after_left == after_right);
 }
@@ -68,9 +68,9 @@ static bool is_long(const Fork *f, uint32_t side)
 {
     if (is_join(f, side))
         return false;
-    if (is_loop_header(f->cfg, side))
+    uint32_t end = end_of_run(f, side);
+    if (f->calls_branches[end] || is_loop_header(loop_tree(f->m, f->cfg), side))
         return true;
-    uint32_t end = end_of_run(f->cfg, side);
     BlockList next = f->cfg->items[end].successors;
     return next.count && !is_join(f, next.items[0]) && !is_join(f, next.items[next.count - 1]);
 }
@@ -81,7 +81,9 @@ static const bool *find_leads_to_wait(Module *m, Cfg *cfg)
     const DominatorTree *tree = dominator_tree(m, cfg, FORWARDS);
     bool *marks = NEW(&m->scratch, bool, cfg->count);
     for (uint32_t block = 0; block < cfg->count; block++) {
-        bool waits = cfg->items[block].ends_in_wait;
+        bool waits = false;
+        FOR_EACH_IN_BLOCK (inst, &cfg->items[block])
+            waits |= op(inst) == SpvOpControlBarrier;
         for (uint32_t at = block; waits && at < cfg->count && !marks[at]; at = tree->parent[at])
             marks[at] = true;
     }
@@ -127,19 +129,30 @@ static void add_shortcut(Fork *f)
     report_rewrite(m, block->terminator);
 }
 
+static const bool *find_calls_with_branches(Module *m, const Cfg *cfg)
+{
+    bool *found = NEW(&m->scratch, bool, cfg->count);
+    for (uint32_t block = 0; has_op(m, SpvOpFunctionCall) && block < cfg->count; block++) {
+        FOR_EACH_IN_BLOCK (inst, &cfg->items[block])
+            found[block] |= op(inst) == SpvOpFunctionCall &&
+                            id_get(branching_functions(m), word(inst, FUNCTION_CALL_FUNCTION));
+    }
+    return found;
+}
+
 static void rewrite_function(Fork *f, const Function *function)
 {
     Module *m = f->m;
     f->function = function;
     f->cfg = cfg_of(m, function);
+    f->calls_branches = find_calls_with_branches(m, f->cfg);
     f->leads_to_wait = NULL;
     for (f->block = 0; f->block < f->cfg->count; f->block++) {
         const Block *block = &f->cfg->items[f->block];
-        if (block->successors.count < 2 || is_latch(f->cfg, f->block) ||
-            is_plain(f->cfg, block->successors))
+        if (!forks(block) || is_plain(f, block->successors))
             continue;
         f->join = join_of(m, f->cfg, f->block);
-        if (has_bad_sides(f) && variation_of(m, word(block->terminator, 1)) & DIVERGENT)
+        if (has_bad_sides(f) && may_diverge(m, test_of(block)))
             add_shortcut(f);
     }
 }
@@ -147,16 +160,8 @@ static void rewrite_function(Fork *f, const Function *function)
 static void shorten_divergent_joins(Module *m)
 {
     Fork f = {m, .detours = detours_create(m)};
-    /* A long side has a branch of its own, or calls a loop. */
-    uint32_t *branches = NEW(&m->scratch, uint32_t, m->functions.count);
-    for (uint32_t opcode = SpvOpBranchConditional; opcode <= SpvOpSwitch; opcode++) {
-        FOR_EACH_OP (branch, m, opcode)
-            branches[function_index(m, function_of(m, branch))]++;
-    }
     FOR_EACH_FUNCTION (function, m) {
-        bool has_enough = branches[function_index(m, function)] > 2 ||
-                          id_get(divided_functions(m), function->begin->id);
-        if (has_enough && may_run(m, function))
+        if (id_get(branching_functions(m), function->begin->id) && may_run(m, function))
             rewrite_function(&f, function);
     }
     repair_phis(&f.detours);

@@ -13,7 +13,7 @@ static bool may_be_filled(Module *m, const Inst *variable)
     find_sources(m, id_node(m, variable->id), &sources);
     FOR_EACH (Node, source, sources) {
         const Inst *value = node_inst(m, *source);
-        if (*source == STRAY_STORES || op(value) == SpvOpVariable ||
+        if (*source == STRAY_STORES || is_a(value, OP_VARIABLE) ||
             (has_typed_result(value) && is_constant(m, value->id)))
             return true;
     }
@@ -25,11 +25,11 @@ static void start_lifetime(Module *m, const Inst *variable)
 {
     cursor_at_prologue(m, function_of(m, variable));
     EMIT_STATEMENT(m, SpvOpLifetimeStart, variable->id, 0);
-    if (arg_count(variable) > 1) {
-        Id size = size_of(m, pointee(m, variable->type));
+    if (initializer_of(variable)) {
+        Id size = size_of(m, variable_type(m, variable));
         EMIT_STATEMENT(m, SpvOpCopyMemorySized, variable->id,
-                       constant_variable(m, variable->arg[1]), size);
-        set_args(m, variable, variable->arg, 1);
+                       constant_variable(m, initializer_of(variable)), size);
+        set_args(m, variable, variable->arg, arg_count(variable) - 1);
     }
     report_rewrite(m, variable);
 }
@@ -40,15 +40,13 @@ static void start_table_lifetimes(Module *m)
     Numbers tables = {0};
     if (!has_op(m, SpvOpTypeArray))
         return;
-    for (uint32_t opcode = SpvOpLifetimeStart; opcode <= SpvOpLifetimeStop; opcode++) {
-        FOR_EACH_OP (marker, m, opcode) {
-            if (is_defined(m, word(marker, 1)))
-                id_set(&has_lifetime, pointer_origin(m, word(marker, 1)), true);
-        }
+    FOR_EACH_IN_CLASS (marker, m, OP_LIFETIME) {
+        if (is_defined(m, word(marker, LIFETIME_START_POINTER)))
+            id_set(&has_lifetime, pointer_origin(m, word(marker, LIFETIME_START_POINTER)), true);
     }
-    FOR_EACH_OP (variable, m, SpvOpVariable) {
-        if (variable->arg[0] == SpvStorageClassFunction && !id_get(&has_lifetime, variable->id) &&
-            layout_of(m, pointee(m, variable->type)).has_array)
+    FOR_EACH_IN_CLASS (variable, m, OP_VARIABLE) {
+        if (is_private_variable(m, variable) && !id_get(&has_lifetime, variable->id) &&
+            layout_of(m, variable_type(m, variable)).has_array)
             PUSH(&m->scratch, tables, variable->id);
     }
     FOR_EACH (Id, table, tables) {

@@ -1,6 +1,7 @@
 #include "intel_cpu/folding.h"
 #include "analysis/calls.h"
 #include "analysis/pointers.h"
+#include "analysis/symbols.h"
 #include "ir/types.h"
 
 enum { ANY_CONSTANT = SOME_CONSTANT | NEGATIVE | MINUS_ONE | SIGN_BIT_ONLY };
@@ -39,7 +40,7 @@ static bool may_read_unknown_table(Module *m, const Inst *load)
     const Inst *origin = def(m, pointer_origin(m, load->arg[0]));
     if (op(origin) == SpvOpFunctionParameter)
         return !is_kernel(m, function_of(m, origin));
-    return op(origin) != SpvOpVariable;
+    return !is_a(origin, OP_VARIABLE);
 }
 
 static Facts transfer(Flow *flow, const Inst *inst)
@@ -57,7 +58,9 @@ static Facts transfer(Flow *flow, const Inst *inst)
     case SpvOpFunctionParameter:
         return has_role(m, function_of(m, inst), UNSEEN_CALLERS) ? ANY_CONSTANT : 0;
     case SpvOpFunction:
-        return function_of(m, inst)->entry ? 0 : ANY_CONSTANT;
+        return function_of(m, inst)->entry || built_in_of(m, inst->id) != NO_BUILT_IN
+                   ? 0
+                   : ANY_CONSTANT;
     case SpvOpLoad:
         return may_read_unknown_table(m, inst) ? ANY_CONSTANT : 0;
     case SpvOpBitcast:
@@ -93,9 +96,7 @@ static Facts transfer(Flow *flow, const Inst *inst)
     case SpvOpSelect: /* what it selects arrives by itself */
         return 0;
     default:
-        return op(inst) >= SpvOpConvertFToU && op(inst) <= SpvOpBitCount
-                   ? fold(flow, inst, 0, false)
-                   : 0;
+        return is_a(inst, OP_ARITHMETIC) ? fold(flow, inst, 0, false) : 0;
     }
 }
 

@@ -4,15 +4,12 @@
 #include "analysis/dominance.h"
 #include "analysis/effects.h"
 #include "analysis/flow.h"
-#include "analysis/pointers.h"
 #include "analysis/symbols.h"
 #include "ir/operands.h"
 #include "rule.h"
 #include "transform/built_ins.h"
 #include "transform/hide.h"
 #include "transform/report.h"
-
-#include <string.h>
 
 enum {
     ID = 1,       /* an id, give or take an offset */
@@ -36,7 +33,7 @@ typedef struct Guards {
 
     const Function *function;
     bool decides;
-    const uint8_t *opening; /* made on demand */
+    const bool *opening; /* made on demand */
 } Guards;
 
 static Facts constant_facts(const Module *m, const Inst *inst)
@@ -67,8 +64,7 @@ static Facts sum_facts(Flow *flow, const Inst *inst)
     Module *m = flow->m;
     Facts facts = (flow_arg(flow, inst, 0) | flow_arg(flow, inst, 1)) & (ID_FACTS | SHIFTED);
     bool is_safe = !(facts & ID_FACTS) || is_harmless_offset(m, inst->arg[0]) ||
-                   is_harmless_offset(m, inst->arg[1]) || completes_global_id(m, inst) ||
-                   never_wraps(m, flow->context, inst);
+                   is_harmless_offset(m, inst->arg[1]) || never_wraps(m, flow->context, inst);
     return is_safe ? facts : facts | SUMMED;
 }
 
@@ -106,17 +102,9 @@ static Facts test_facts(Flow *flow, const Inst *inst, Facts bad)
     return (flow_arg(flow, inst, 0) | flow_arg(flow, inst, 1)) & bad ? BAD_TEST : 0;
 }
 
-static bool holds_id(Module *m, Id variable)
+static bool is_id(uint32_t built_in)
 {
-    uint32_t built_in = built_in_of(m, variable);
     return built_in == SpvBuiltInGlobalInvocationId || built_in == SpvBuiltInLocalInvocationId;
-}
-
-static bool returns_id(Module *m, Id function)
-{
-    const char *name = function_named(m, function)->entry ? "" : name_of(m, function);
-    return strstr(name, "get_global_id") || strstr(name, "get_local_id") ||
-           strstr(name, "BuiltInGlobalInvocationId") || strstr(name, "BuiltInLocalInvocationId");
 }
 
 static Facts transfer(Flow *flow, const Inst *inst)
@@ -126,9 +114,8 @@ static Facts transfer(Flow *flow, const Inst *inst)
     case SpvOpConstant:
         return constant_facts(m, inst);
     case SpvOpLoad:
-        return holds_id(m, pointer_origin(m, inst->arg[0])) ? ID : 0;
-    case SpvOpFunction:
-        return returns_id(m, inst->id) ? ID : 0;
+    case SpvOpFunctionCall:
+        return is_id(built_in_read_by(m, inst)) ? ID : 0;
     case SpvOpUConvert:
     case SpvOpSConvert:
         return flow_arg(flow, inst, 0) |
@@ -196,6 +183,7 @@ static bool is_bookkeeping(Module *m, const Inst *inst)
         return !has_effect(m, inst);
     case SpvOpLabel:
     case SpvOpPhi:
+    case SpvOpSelect:
     case SpvOpBitcast:
     case SpvOpUConvert:
     case SpvOpBitwiseAnd:
@@ -203,8 +191,7 @@ static bool is_bookkeeping(Module *m, const Inst *inst)
     case SpvOpSelectionMerge:
         return true;
     default:
-        return (op(inst) >= SpvOpLogicalEqual && op(inst) <= SpvOpSLessThanEqual) ||
-               is_inert(m, inst);
+        return is_a(inst, OP_LOGICAL | OP_INT_COMPARISON) || is_inert(m, inst);
     }
 }
 
@@ -225,15 +212,16 @@ static bool can_return(Module *m, const Inst *branch, int *steps)
 
 /* The blocks of one function that some path runs through before any effect. None if it has a
  * barrier: the driver runs such a kernel another way. */
-static const uint8_t *find_opening(Module *m, const Cfg *cfg)
+static const bool *find_opening(Module *m, const Cfg *cfg)
 {
     bool *effects = NEW(&m->scratch, bool, cfg->count), has_barrier = false;
     for (uint32_t block = 0; block < cfg->count; block++) {
-        has_barrier |= op(cfg->items[block].terminator) == SpvOpControlBarrier;
-        FOR_EACH_IN_BLOCK (inst, &cfg->items[block])
+        FOR_EACH_IN_BLOCK (inst, &cfg->items[block]) {
+            has_barrier |= op(inst) == SpvOpControlBarrier;
             effects[block] |= has_effect(m, inst);
+        }
     }
-    uint8_t *opening = NEW(&m->scratch, uint8_t, cfg->count);
+    bool *opening = NEW(&m->scratch, bool, cfg->count);
     opening[0] = !effects[0] && !has_barrier;
     spread_marks(m, cfg, opening, effects, FORWARDS);
     return opening;
@@ -257,8 +245,7 @@ static bool may_guard(Module *m, Guards *guards, const Inst *branch)
         guards->decides = !float_width(m, result) && !is_vector(m, result) && may_run(m, function);
         guards->opening = NULL;
     }
-    uint32_t test = op(def(m, word(branch, 1)));
-    bool tests_floats = test >= SpvOpFOrdEqual && test <= SpvOpFUnordGreaterThanEqual;
+    bool tests_floats = is_a(def(m, word(branch, BRANCH_TEST)), OP_FLOAT_COMPARISON);
     int steps = MAX_STEPS_TO_RETURN;
     return guards->decides && !tests_floats && can_return(m, branch, &steps);
 }
@@ -269,7 +256,7 @@ static bool can_read_id(Module *m)
         find_built_in(m, SpvBuiltInLocalInvocationId))
         return true;
     FOR_EACH_FUNCTION (function, m) {
-        if (!function->entry && returns_id(m, function->begin->id))
+        if (is_id(built_in_of(m, function->begin->id)))
             return true;
     }
     return false;
@@ -280,14 +267,14 @@ static bool can_read_id(Module *m)
 static void hide_guard(Module *m, const Inst *branch)
 {
     if (op(branch) == SpvOpSwitch || !can_read_built_in(m, SpvBuiltInGlobalSize)) {
-        hide_operands(m, branch, 1 << 1);
+        hide_operands(m, branch, 1 << BRANCH_TEST);
         return;
     }
     uint32_t *copy = edit_operands(m, branch);
     cursor_before(m, branch);
-    Id size = first_lane_of(m, SpvBuiltInGlobalSize);
+    Id size = extract(m, read_built_in(m, SpvBuiltInGlobalSize), 0);
     Id never = compare(m, SpvOpIEqual, size, constant(m, type_of(m, size), 0));
-    copy[1] = binary(m, SpvOpLogicalNotEqual, copy[1], never);
+    copy[BRANCH_TEST] = binary(m, SpvOpLogicalNotEqual, copy[BRANCH_TEST], never);
 }
 
 static void hide_wrapped_id_guards(Module *m)
@@ -296,14 +283,12 @@ static void hide_wrapped_id_guards(Module *m)
         return;
     Guards guards = {0};
     Flow flow = flow_create(m, &m->scratch, transfer, &guards);
-    for (uint32_t opcode = SpvOpBranchConditional; opcode <= SpvOpSwitch; opcode++) {
-        Facts bad = opcode == SpvOpSwitch ? BAD_TEST | NARROWED : BAD_TEST;
-        FOR_EACH_OP (branch, m, opcode) {
-            if (may_guard(m, &guards, branch) && flow_facts(&flow, word(branch, 1)) & bad &&
-                is_in_opening(m, &guards, branch)) {
-                hide_guard(m, branch);
-                report_rewrite(m, branch);
-            }
+    FOR_EACH_IN_CLASS (branch, m, OP_CONDITIONAL_BRANCH) {
+        Facts bad = op(branch) == SpvOpSwitch ? BAD_TEST | NARROWED : BAD_TEST;
+        if (may_guard(m, &guards, branch) && flow_facts(&flow, word(branch, BRANCH_TEST)) & bad &&
+            is_in_opening(m, &guards, branch)) {
+            hide_guard(m, branch);
+            report_rewrite(m, branch);
         }
     }
 }

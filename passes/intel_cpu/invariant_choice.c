@@ -1,90 +1,116 @@
-/* Intel's CPU runtime moves a condition that a loop does not change out of it, and makes two
- * loops. If work-items differ in that condition and each loop yields a value that they share, it
- * gives all of them the first one's. A condition that it must read anew each turn stays put. */
+/* Intel's CPU runtime moves a condition that a loop does not change out of it, and makes two loops.
+ * If the condition diverges, that is the shape of divergent-join: all work-items get the uniform
+ * values of one side. A condition that seems to change in each iteration stays where it is. */
 #include "analysis/calls.h"
-#include "analysis/dominance.h"
+#include "analysis/effects.h"
 #include "analysis/loops.h"
-#include "analysis/pointers.h"
 #include "analysis/uniformity.h"
+#include "ir/operands.h"
 #include "rule.h"
 #include "transform/hide.h"
 #include "transform/report.h"
 
-/* Most conditions test a loop's own counter, and this spares following them. */
-static bool tests_phi(const Module *m, Id value, int depth)
+typedef struct Search {
+    Module *m;
+    const Function *function;
+    Cfg *cfg;
+    const LoopTree *loops;
+    HashMap is_stored_in; /* by pointer, and the header of the innermost loop */
+    int steps_left;
+} Search;
+
+static void note_stores(Search *s)
 {
+    Module *m = s->m;
+    for (uint32_t block = 0; block < s->cfg->count; block++) {
+        const Loop *loop = s->loops->innermost[block];
+        FOR_EACH_IN_BLOCK (inst, &s->cfg->items[block]) {
+            if (loop && op(inst) == SpvOpStore)
+                hash_set(&m->scratch, &s->is_stored_in,
+                         pair_key(word(inst, STORE_POINTER), loop->header), true);
+        }
+    }
+}
+
+/* True only if a short search shows that the optimizer cannot move the value out of the loop. */
+static bool varies_in(Search *s, const Loop *loop, Id value)
+{
+    Module *m = s->m;
     const Inst *inst = def(m, value);
-    if (!depth || op(inst) < SpvOpConvertFToU || op(inst) > SpvOpBitCount)
-        return op(inst) == SpvOpPhi;
-    return tests_phi(m, inst->arg[0], depth - 1) ||
-           (arg_count(inst) > 1 && tests_phi(m, inst->arg[1], depth - 1));
-}
-
-static bool is_shared(Module *m, Id value)
-{
-    return !(variation_of(m, value) & DIVERGENT);
-}
-
-/* Whether the code at a branch's target merges, or stores in a variable, a shared value. */
-static bool sets_shared_value(Module *m, Id label)
-{
-    enum { MAX_LOOK = 64 };
-    const Inst *inst = def(m, label);
-    for (int i = 0; i < MAX_LOOK && find_function(m, inst); i++) {
-        if (op(inst) == SpvOpPhi && is_shared(m, inst->id))
+    if (!is_inside(s->function, inst) || --s->steps_left < 0)
+        return false;
+    uint32_t block = block_of(s->cfg, inst);
+    if (op(inst) == SpvOpFunctionParameter || !loop_contains(s->loops, loop, block))
+        return false;
+    if (is_volatile_load(inst) || (op(inst) == SpvOpPhi && block == loop->header))
+        return true;
+    if (op(inst) == SpvOpLoad &&
+        hash_get(&s->is_stored_in, pair_key(word(inst, LOAD_POINTER), loop->header)))
+        return true;
+    if (op(inst) != SpvOpFunctionCall && memory_written(m, inst))
+        return true;
+    for (uint32_t i = first_operand(inst); i < word_count(inst); i++) {
+        if (word_kind(m, inst, i) == WORD_ID && has_typed_result(def(m, word(inst, i))) &&
+            varies_in(s, loop, word(inst, i)))
             return true;
-        if (op(inst) == SpvOpStore &&
-            pointer_storage(m, word(inst, 1)) == SpvStorageClassFunction &&
-            is_shared(m, pointer_origin(m, word(inst, 1))))
-            return true;
-        if (op(inst) > SpvOpBranch && op(inst) <= SpvOpUnreachable)
-            break;
-        inst = op(inst) == SpvOpBranch ? def(m, word(inst, 1)) : next_inst(inst);
     }
     return false;
 }
 
-static bool chooses_shared_value(Module *m, const Inst *inst)
+static bool may_leave(Search *s, const Loop *loop, Id condition)
 {
-    if (op(inst) == SpvOpSelect)
-        return is_shared(m, inst->id);
-    return sets_shared_value(m, word(inst, 2)) || sets_shared_value(m, word(inst, 3));
+    enum { MAX_STEPS = 48 };
+    s->steps_left = MAX_STEPS;
+    return loop && !varies_in(s, loop, condition);
 }
 
-/* The word that holds the condition, if this is a choice that the driver gets wrong in a loop. */
-static uint32_t find_bad_condition(Module *m, const Inst *inst)
+/* The optimizer repeats a loop's early exit test in front of it, where an outer loop may not change
+ * it. */
+static bool may_be_hoisted(Search *s, uint32_t block, const Inst *choice, Id condition)
 {
-    if (op(inst) != SpvOpSelect && op(inst) != SpvOpBranchConditional)
-        return 0;
-    uint32_t at = op(inst) == SpvOpSelect ? 3 : 1;
-    Id condition = word(inst, at);
-    bool is_bad = !tests_phi(m, condition, 3) && is_scalar_bool(m, condition) &&
-                  (variation_of(m, condition) & (DIVERGENT | CHANGING)) == DIVERGENT &&
-                  chooses_shared_value(m, inst);
-    return is_bad ? at : 0;
+    const Loop *loop = s->loops->innermost[block];
+    bool is_early_exit =
+        op(choice) != SpvOpSelect && is_exiting(s->cfg, block) && loop->latch != block;
+    return may_leave(s, loop, condition) ||
+           (is_early_exit && may_leave(s, loop->parent, condition));
+}
+
+static void pin_choice(Search *s, uint32_t block, const Inst *inst)
+{
+    Module *m = s->m;
+    if (op(inst) != SpvOpSelect && !is_a(inst, OP_CONDITIONAL_BRANCH))
+        return;
+    uint32_t at = op(inst) == SpvOpSelect ? SELECT_CONDITION : BRANCH_TEST;
+    Id condition = word(inst, at), type = type_of(m, condition);
+    if (is_vector(m, type) || !may_be_hoisted(s, block, inst, condition) ||
+        !may_diverge(m, condition))
+        return;
+    if (int_width(m, type) > 64) {
+        report_left(m, inst, "the selector is wider than 64 bits");
+        return;
+    }
+    cursor_before(m, inst);
+    if (is_bool(m, type))
+        condition = binary(m, SpvOpLogicalNotEqual, condition, hidden_false_anew(m));
+    else
+        condition = binary(m, SpvOpBitwiseXor, condition, load_hidden(m, constant(m, type, 0)));
+    edit_operands(m, inst)[at] = condition;
+    report_rewrite(m, inst);
 }
 
 static void pin_invariant_choices(Module *m)
 {
     FOR_EACH_FUNCTION (function, m) {
-        LoopSpan span = loop_span(m, function);
-        if (!span.last || !may_run(m, function))
+        if (!may_loop(m, function) || !may_run(m, function))
             continue;
-        const bool *is_in_loop = NULL;
-        for (const Inst *inst = inst_at(m, span.first); inst <= inst_at(m, span.last);
-             inst = next_inst(inst)) {
-            uint32_t at = find_bad_condition(m, inst);
-            if (!at)
+        Cfg *cfg = cfg_of(m, function);
+        Search s = {m, function, cfg, .loops = loop_tree(m, cfg)};
+        note_stores(&s);
+        for (uint32_t block = 0; block < cfg->count; block++) {
+            if (!s.loops->innermost[block])
                 continue;
-            Cfg *cfg = cfg_of(m, function);
-            if (!is_in_loop)
-                is_in_loop = find_blocks_in_loops(m, cfg);
-            if (is_in_loop[block_of(cfg, inst)]) {
-                uint32_t *copy = edit_operands(m, inst);
-                cursor_before(m, inst);
-                copy[at] = binary(m, SpvOpLogicalNotEqual, copy[at], hidden_false_anew(m));
-                report_rewrite(m, inst);
-            }
+            FOR_EACH_IN_BLOCK (inst, &cfg->items[block])
+                pin_choice(&s, block, inst);
         }
     }
 }
@@ -94,8 +120,8 @@ const Rule invariant_choice_rule = {
     .run = pin_invariant_choices,
     .summary = "keep a work-item's fixed choice inside its loop",
     .explanation =
-        "Where a loop chooses between values that all work-items share, by a condition that "
-        "differs among them but not between turns, Intel's CPU runtime gives every work-item the "
-        "first one's result. The condition is made to look as if it changed on each turn.",
+        "Where a loop branches or selects by a condition that differs among work-items but not "
+        "between iterations, Intel's CPU runtime can give every work-item the first one's result. "
+        "The condition is made to look as if it changed in each iteration.",
     .needs[INTEL_CPU] = {.evidence = "wrong results on 2024.2.1 to 2026.2.0"},
 };

@@ -1,9 +1,10 @@
 /* Intel's CPU runtime does not see that LLVM's fneg carries a dependence on the work-item, and so
- * shares one value among all of them across a barrier. No fneg may be left for it to find, and
+ * keeps one value for all of them across a barrier. No fneg may be left for it to find, and
  * none may come out of its optimizer. */
 #include "analysis/calls.h"
 #include "analysis/effects.h"
 #include "analysis/symbols.h"
+#include "analysis/uniformity.h"
 #include "intel_cpu/folding.h"
 #include "ir/operands.h"
 #include "rule.h"
@@ -69,9 +70,8 @@ static bool only_computes_with(const Module *m, const Inst *user)
     case SpvOpUnordered:
         return true;
     default:
-        return (op(user) >= SpvOpFOrdEqual && op(user) <= SpvOpFUnordGreaterThanEqual) ||
-               opencl_op(m, user) == OpenCLstd_Fma || opencl_op(m, user) == OpenCLstd_Mad ||
-               is_inert(m, user);
+        return is_a(user, OP_FLOAT_COMPARISON) || opencl_op(m, user) == OpenCLstd_Fma ||
+               opencl_op(m, user) == OpenCLstd_Mad || is_inert(m, user);
     }
 }
 
@@ -122,12 +122,12 @@ static void replace_negations(Negations *n)
 static const uint32_t reassociates =
     SpvFPFastMathModeFastMask | SpvFPFastMathModeAllowReassocINTELMask;
 
-/* A word bit for the operand, if it may fold to one of `constants` while the other one varies. */
+/* A word bit for the operand, if it may fold to one of `constants` while the other may diverge. */
 static uint32_t if_folds_to(Negations *n, const Inst *inst, uint32_t side, Facts constants)
 {
     Id other = inst->arg[1 - side];
-    bool folds = !is_constant(n->m, other) && !is_hidden(n->m, other) &&
-                 flow_facts(&n->constants, inst->arg[side]) & constants;
+    bool folds = !is_constant(n->m, other) &&
+                 flow_facts(&n->constants, inst->arg[side]) & constants && may_diverge(n->m, other);
     return folds ? arg_bit(side) : 0;
 }
 

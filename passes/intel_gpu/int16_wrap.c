@@ -3,7 +3,6 @@
 #include "analysis/flow.h"
 #include "analysis/symbols.h"
 #include "rule.h"
-#include "transform/built_ins.h"
 #include "transform/hide.h"
 #include "transform/report.h"
 
@@ -32,14 +31,13 @@ static Facts transfer(Flow *flow, const Inst *inst)
     Facts arithmetic = width == 16 ? UNWRAPPED : width > 16 ? WIDE_SUM : 0;
     switch (op(inst)) {
     case SpvOpIAdd:
-        return completes_global_id(m, inst) ? 0 : arithmetic;
     case SpvOpISub:
     case SpvOpIMul:
     case SpvOpSNegate:
         return arithmetic;
     case SpvOpBitwiseXor:
-        if (width > 16 && is_hidden(m, inst->arg[1]))
-            return 0;
+        if (width > 16 && is_volatile_load(def(m, inst->arg[1])))
+            return 0; /* its upper bits are unknown, so the driver cannot narrow it */
         return flow_arg(flow, inst, 0) | flow_arg(flow, inst, 1);
     case SpvOpBitwiseOr:
     case SpvOpBitwiseAnd:
@@ -82,11 +80,11 @@ static bool is_edge_value(const Module *m, Id value)
 static uint32_t sensitive_words(const Module *m, const Inst *inst, const IdMap *saturated)
 {
     enum {
-        SELECTOR = 1 << 1,
-        FIRST = 1 << 3,
-        BOTH = 3 << 3,
-        OPENCL_ALL = 7 << 5,
-        OPENCL_THIRD = 1 << 7
+        SELECTOR = 1 << SWITCH_SELECTOR,
+        FIRST = 1 << I_EQUAL_OPERAND_1,
+        BOTH = FIRST | FIRST << 1,
+        OPENCL_ALL = 7 << EXT_INST_OPERAND_1,
+        OPENCL_THIRD = 4 << EXT_INST_OPERAND_1
     };
     switch (op(inst)) {
     case SpvOpSwitch:
@@ -163,7 +161,7 @@ static void protect(Flow *flow, const Inst *inst, uint32_t words)
 static bool has_int16(const Module *m)
 {
     FOR_EACH_OP (type, m, SpvOpTypeInt) {
-        if (word(type, 2) == 16)
+        if (word(type, TYPE_INT_WIDTH) == 16)
             return true;
     }
     return false;
@@ -171,25 +169,18 @@ static bool has_int16(const Module *m)
 
 static void wrap_int16_results(Module *m)
 {
-    static const uint32_t consumers[][2] = {
-        {SpvOpIEqual, SpvOpSLessThanEqual},
-        {SpvOpShiftRightArithmetic, SpvOpShiftRightArithmetic},
-        {SpvOpSDiv, SpvOpSDiv},
-        {SpvOpSRem, SpvOpSMod},
-        {SpvOpSConvert, SpvOpSConvert},
-        {SpvOpSatConvertSToU, SpvOpSatConvertSToU},
-        {SpvOpSwitch, SpvOpSwitch},
-        {SpvOpExtInst, SpvOpExtInst},
-    };
+    static const uint32_t consumers[] = {
+        SpvOpShiftRightArithmetic, SpvOpSDiv,   SpvOpSRem,   SpvOpSMod, SpvOpSConvert,
+        SpvOpSatConvertSToU,       SpvOpSwitch, SpvOpExtInst};
     if (!has_int16(m))
         return;
     Flow flow = flow_create(m, &m->scratch, transfer, NULL);
     IdMap saturated = find_decorated(m, &m->scratch, SpvDecorationSaturatedConversion, ANY_VALUE);
+    FOR_EACH_IN_CLASS (inst, m, OP_INT_COMPARISON)
+        protect(&flow, inst, sensitive_words(m, inst, &saturated));
     for (size_t i = 0; i < COUNT_OF(consumers); i++) {
-        for (uint32_t opcode = consumers[i][0]; opcode <= consumers[i][1]; opcode++) {
-            FOR_EACH_OP (inst, m, opcode)
-                protect(&flow, inst, sensitive_words(m, inst, &saturated));
-        }
+        FOR_EACH_OP (inst, m, consumers[i])
+            protect(&flow, inst, sensitive_words(m, inst, &saturated));
     }
 }
 

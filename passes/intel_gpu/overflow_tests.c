@@ -112,15 +112,13 @@ static void hide_overflow_tests(Module *m)
     Flow flow = flow_create(m, &m->scratch, transfer, NULL);
     if (!has_candidates(&flow))
         return;
-    for (uint32_t opcode = SpvOpIEqual; opcode <= SpvOpSLessThanEqual; opcode++) {
-        FOR_EACH_OP (comparison, m, opcode) {
-            uint32_t words = 0;
-            for (uint32_t side = 0; side < 2; side++)
-                words |= tests_overflow(&flow, comparison, side) ? arg_bit(side) : 0;
-            if (words) {
-                hide_operands(m, comparison, words);
-                report_rewrite(m, comparison);
-            }
+    FOR_EACH_IN_CLASS (comparison, m, OP_INT_COMPARISON) {
+        uint32_t words = 0;
+        for (uint32_t side = 0; side < 2; side++)
+            words |= tests_overflow(&flow, comparison, side) ? arg_bit(side) : 0;
+        if (words) {
+            hide_operands(m, comparison, words);
+            report_rewrite(m, comparison);
         }
     }
 }

@@ -1,229 +1,194 @@
-/* PoCL runs the code between barriers as loops over work-items. To carry a value from one loop to
- * the next it would rather compute it again than save it, and it repeats loads too, by which time
- * the memory may have changed. It never repeats a volatile load. */
+/* To carry a value past a barrier, PoCL would rather compute it again than save it. It repeats
+ * loads too, by which time the memory may have changed. It gives up on a value that takes more than
+ * ten instructions, so a load is pinned by adding to its address a zero that takes that many. */
 #include "analysis/calls.h"
-#include "analysis/lockstep.h"
+#include "analysis/effects.h"
 #include "analysis/loops.h"
 #include "analysis/pointers.h"
-#include "analysis/regions.h"
 #include "analysis/sources.h"
-#include "ir/operands.h"
+#include "analysis/symbols.h"
+#include "pocl/survey.h"
 #include "rule.h"
 #include "transform/hide.h"
 #include "transform/report.h"
 
-typedef struct Pinning {
-    Module *m;
-    const IdMap *divided;
-    IdMap stored_in; /* by private variable: the region of its stores */
-    IdMap crossed;   /* by node: the Memory that may have changed when it is computed again */
-    IdMap unchanged; /* by load: the Memory that nothing writes after it */
-    Numbers work, sources;
+/* What a function writes, with its callees. */
+typedef struct Writes {
+    Memory memory;
+    bool are_several; /* when it runs */
+} Writes;
 
-    const Function *function;
-    Regions regions;
-} Pinning;
-
-enum { MANY_REGIONS = 1 };
-
-static inline void cross(Pinning *p, Node node, Memory overwritten)
+/* Variables that become registers are no memory. */
+static Memory lasting_memory_behind(Module *m, Id pointer)
 {
-    Memory known = id_get(&p->crossed, node);
-    if (overwritten & ANY_MEMORY & ~known && node != NO_MEMORY) {
-        id_set(&p->crossed, node, known | (overwritten & ANY_MEMORY));
-        PUSH(&p->m->scratch, p->work, node);
+    Memory memory = memory_behind(m, pointer);
+    const Inst *origin = def(m, pointer_origin(m, pointer));
+    if (is_private_variable(m, origin) && !id_get(variables_in_memory(m), origin->id))
+        return 0;
+    return built_in_of(m, origin->id) == NO_BUILT_IN ? memory : 0;
+}
+
+static Writes writes_of_inst(Module *m, const Writes *by_function, const Inst *inst)
+{
+    if (op(inst) == SpvOpFunctionCall) {
+        const Function *callee = function_named(m, word(inst, FUNCTION_CALL_FUNCTION));
+        if (callee->entry)
+            return by_function[function_index(m, callee)];
     }
+    if (op(inst) == SpvOpStore || is_a(inst, OP_COPY) || op(inst) == SpvOpLifetimeStop)
+        return (Writes){lasting_memory_behind(m, word(inst, STORE_POINTER)),
+                        op(inst) != SpvOpStore};
+    return (Writes){memory_written(m, inst), true};
 }
 
-static void cross_sources(Pinning *p, Node node, Memory overwritten)
+static Writes writes_of_function(Module *m, const Writes *by_function, const Function *function)
 {
-    p->sources.count = 0;
-    find_sources(p->m, node, &p->sources);
-    FOR_EACH (Node, source, p->sources)
-        cross(p, *source, overwritten);
-}
-
-/* ---- Values that are used in another region than their own ---- */
-
-static void note_private_stores(Pinning *p, uint32_t block)
-{
-    Module *m = p->m;
-    uint32_t region = p->regions.numbers[block];
-    FOR_EACH_IN_BLOCK (inst, &p->regions.cfg->items[block]) {
-        if (!(memory_written(m, inst) & PRIVATE_MEMORY) || op(inst) == SpvOpLifetimeStop)
-            continue;
-        for (uint32_t i = first_operand(inst); i < word_count(inst); i++) {
-            const Inst *origin = def(m, pointer_origin(m, word(inst, i)));
-            if (op(origin) == SpvOpVariable && origin->arg[0] == SpvStorageClassFunction) {
-                uint32_t known = id_get(&p->stored_in, origin->id);
-                bool is_alone = (!known || known == region) && !divides(p->divided, inst);
-                id_set(&p->stored_in, origin->id, is_alone ? region : MANY_REGIONS);
-            }
+    Writes all = {0};
+    Cfg *cfg = cfg_of(m, function);
+    const LoopTree *loops = loop_tree(m, cfg);
+    for (uint32_t block = 0; block < cfg->count; block++) {
+        FOR_EACH_IN_BLOCK (inst, &cfg->items[block]) {
+            Writes more =
+                is_a(inst, OP_WRITING) ? writes_of_inst(m, by_function, inst) : (Writes){0};
+            if (more.memory)
+                all.are_several |= all.memory || more.are_several || loops->innermost[block] ||
+                                   loops->is_irreducible;
+            all.memory |= more.memory;
         }
     }
+    return all;
 }
 
-/* A variable that becomes a register carries its value from the store to the read. */
-static void note_read(Pinning *p, Id pointer, uint32_t block, Memory written)
+/* With no barrier of the kernel's own, another work-item's write would be a race. And a repeated
+ * load that comes after the work-item's only write has nowhere to go. */
+static Memory memory_at_risk_in_root(Module *m, const Function *function, Writes writes)
 {
-    Module *m = p->m;
-    if (memory_behind(m, pointer) & PRIVATE_MEMORY &&
-        id_get(&p->stored_in, pointer_origin(m, pointer)) != p->regions.numbers[block])
-        cross(p, loaded_node(m, pointer), written);
+    const Survey *survey = survey_of(m, function);
+    if (!survey->compiled.last_barrier || survey->falls_back || !is_root(m, function))
+        return 0;
+    if (!is_kernel(m, function))
+        return ANY_MEMORY;
+    return survey->written.last_barrier || writes.are_several ? writes.memory : 0;
 }
 
-/* `nearby` starts the run of code up to `inst` that is all in one region. */
-static void note_operands(Pinning *p, const Inst *inst, uint32_t block, const Inst *nearby,
-                          Memory written)
+typedef struct Risk {
+    Memory own;        /* which may change behind a barrier in the function */
+    Memory in_callers; /* behind one that may come after the function */
+} Risk;
+
+static const Risk *find_risks(Module *m)
 {
-    Module *m = p->m;
-    const Regions *r = &p->regions;
-    bool is_cut = divides(p->divided, inst), is_plain = !is_cut && op(inst) != SpvOpPhi;
-    for (uint32_t i = first_operand(inst); i < word_count(inst); i++) {
-        const Inst *value = def(m, word(inst, i));
-        if (!is_inside(p->function, value) || value == p->function->begin ||
-            (is_plain && value >= nearby && value < inst) || !has_typed_result(value) ||
-            op(value) == SpvOpVariable || word_kind(m, inst, i) == WORD_LITERAL)
-            continue;
-        uint32_t user = block;
-        if (op(inst) == SpvOpPhi && i + 1 < word_count(inst))
-            user = last_block_of(r->cfg, def(m, word(inst, i + 1)));
-        if (is_cut)
-            cross(p, id_node(m, value->id), ANY_MEMORY);
-        else if (r->numbers[block_of(r->cfg, value)] != r->numbers[user])
-            cross(p, id_node(m, value->id), written);
+    Writes *writes = NEW(&m->scratch, Writes, m->functions.count);
+    Risk *risks = NEW(&m->scratch, Risk, m->functions.count);
+    Numbers order = callees_first(m);
+    FOR_EACH (uint32_t, index, order) {
+        const Function *function = &m->functions.items[*index];
+        if (survey_of(m, function)->blocks)
+            writes[*index] = writes_of_function(m, writes, function);
+        risks[*index].own = memory_at_risk_in_root(m, function, writes[*index]);
     }
-}
-
-static void note_crossings(Pinning *p, uint32_t block, const Inst *nearby)
-{
-    Memory written = p->regions.by_then[block];
-    FOR_EACH_IN_BLOCK (inst, &p->regions.cfg->items[block]) {
-        if ((written & ANY_MEMORY || divides(p->divided, inst)) && !is_inert(p->m, inst))
-            note_operands(p, inst, block, nearby, written);
-        if (op(inst) == SpvOpLoad) {
-            note_read(p, inst->arg[0], block, written);
-            id_set(&p->unchanged, inst->id, ANY_MEMORY & ~p->regions.from_here_on[block]);
-        } else if (op(inst) == SpvOpCopyMemory || op(inst) == SpvOpCopyMemorySized) {
-            note_read(p, word(inst, 2), block, written);
-        }
-        written |= memory_written(p->m, inst);
-    }
-}
-
-/* The call from an entry point to its twin does nothing else. */
-static bool has_callers(Module *m, const Function *function)
-{
-    return !is_kernel(m, function) && has_role(m, function, CALLED | UNSEEN_CALLERS);
-}
-
-static void find_crossings(Pinning *p, const Function *function)
-{
-    Id id = function->begin->id;
-    bool shares_memory = id_get(waiting_functions(p->m), id) && has_callers(p->m, function);
-    Regions r = p->regions = find_regions(p->m, function, shares_memory ? ANY_MEMORY : 0);
-    p->function = function;
-
-    bool has_read_at_risk = shares_memory;
-    for (uint32_t block = 0; block < r.cfg->count; block++)
-        has_read_at_risk |=
-            r.from_here_on[block] & REGION_ENDS && r.from_here_on[block] & r.read[block];
-    if (!has_read_at_risk)
-        return;
-
-    for (uint32_t block = 0; block < r.cfg->count; block++) {
-        if (r.from_here_on[block] & PRIVATE_MEMORY)
-            note_private_stores(p, block);
-    }
-    const Inst *nearby = function->begin;
-    for (uint32_t block = 0; block < r.cfg->count; block++) {
-        if (block && r.numbers[block] != r.numbers[block - 1])
-            nearby = r.cfg->items[block].first;
-        note_crossings(p, block, nearby);
-    }
-}
-
-/* Computing a value again computes its operands again. */
-static void spread_to_operands(Pinning *p)
-{
-    Module *m = p->m;
-    while (p->work.count) {
-        Node node = POP(p->work);
-        Memory overwritten = id_get(&p->crossed, node);
-        cross_sources(p, node, overwritten);
-
-        const Inst *inst = node_inst(m, node);
-        bool is_computed =
-            is_pure_operation(inst) || op(inst) == SpvOpLoad || opencl_op(m, inst) != NOT_OPENCL;
-        for (uint32_t i = 3; is_computed && i < word_count(inst); i++) {
-            Id value = word(inst, i);
-            if (!is_constant(m, value) && op(def(m, value)) != SpvOpVariable &&
-                word_kind(m, inst, i) == WORD_ID)
-                cross(p, id_node(m, value), overwritten);
+    while (order.count) {
+        uint32_t index = POP(order);
+        const Function *function = &m->functions.items[index];
+        if (has_role(m, function, UNSEEN_CALLERS))
+            risks[index].in_callers = risks[index].own;
+        FOR_EACH_LISTED (call, callers(m), function->begin->id) {
+            Risk caller = risks[function_index(m, function_of(m, inst_at(m, call)))];
+            risks[index].in_callers |= caller.own | caller.in_callers;
         }
     }
+    return risks;
 }
 
-/* ---- The reads among them ---- */
+enum { SQUARINGS = 3 };
 
-/* If the driver split the variable after all, a part that is read and never written would be left,
- * and PoCL crashes on that. A run-time offset keeps it whole. */
-static Id keep_whole(Module *m, const Inst *user, Id pointer)
+/* PoCL counts an operand each time that it meets it, so each squaring doubles the count. */
+static Id costly_zero(Module *m, const Function *function)
 {
-    Id zero =
-        hidden_constant(m, function_of(m, user), constant(m, int_type(m, m->pointer_width), 0));
-    cursor_before(m, user);
-    Id bytes = cast_pointer(m, pointer, int_type(m, 8));
-    return bitcast(m, type_of(m, pointer), binary(m, SpvOpPtrAccessChain, bytes, zero));
+    cursor_at_prologue(m, function);
+    Id zero = resize_unsigned(m, opaque_zero(m), m->pointer_width);
+    for (int i = 0; i < SQUARINGS; i++)
+        zero = binary(m, SpvOpIMul, zero, zero);
+    return zero;
 }
 
-/* `pointer_at` is the word that names the source, and `mask_at` where memory operands start. */
-static void pin(Module *m, const Inst *inst, uint32_t pointer_at, uint32_t mask_at,
-                Memory overwritten)
+static bool is_costly(const Module *m, Id pointer)
 {
-    Id pointer = word(inst, pointer_at);
-    uint32_t mask = mask_at < word_count(inst) ? word(inst, mask_at) : 0;
-    if (!overwritten || mask & SpvMemoryAccessVolatileMask)
+    const Inst *step = def(m, pointer);
+    if (op(step) == SpvOpBitcast)
+        step = def(m, step->arg[0]);
+    if (op(step) != SpvOpPtrAccessChain)
+        return false;
+    step = def(m, word(step, PTR_ACCESS_CHAIN_ELEMENT));
+    for (int i = 0; i < SQUARINGS; i++, step = def(m, step->arg[0])) {
+        if (op(step) != SpvOpIMul || step->arg[0] != step->arg[1])
+            return false;
+    }
+    return true;
+}
+
+/* The word that names the memory that it reads, or 0. The driver makes loads of a copy too. */
+static uint32_t find_read_pointer(const Module *m, const Inst *inst)
+{
+    switch (opencl_op(m, inst)) {
+    case OpenCLstd_Vloadn:
+    case OpenCLstd_Vload_half:
+    case OpenCLstd_Vload_halfn:
+    case OpenCLstd_Vloada_halfn:
+        return arg_count(inst) > 3 ? EXT_INST_OPERAND_1 + 1 : 0; /* after the offset */
+    default:
+        if (op(inst) == SpvOpLoad)
+            return is_volatile_load(inst) ? 0 : LOAD_POINTER;
+        return is_a(inst, OP_COPY) ? COPY_MEMORY_SOURCE : 0;
+    }
+}
+
+static void pin(Module *m, const Inst *inst, Memory at_risk, Id *zero)
+{
+    uint32_t at = at_risk ? find_read_pointer(m, inst) : 0;
+    Id pointer = word(inst, at);
+    if (!at || !(lasting_memory_behind(m, pointer) & at_risk) || is_costly(m, pointer))
         return;
-    overwritten &= memory_behind(m, pointer);
-    bool is_private =
-        overwritten & PRIVATE_MEMORY && id_get(variables_in_memory(m), pointer_origin(m, pointer));
-    if (!is_private && !(overwritten & ~(Memory)PRIVATE_MEMORY))
-        return;
-    uint32_t *copy = edit_inst(m, inst, MAX(word_count(inst), mask_at + 1));
-    copy[mask_at] = mask | SpvMemoryAccessVolatileMask;
-    if (is_private)
-        copy[pointer_at] = keep_whole(m, inst, pointer);
+    if (!*zero)
+        *zero = costly_zero(m, function_of(m, inst));
+    cursor_before(m, inst);
+    Id bytes = binary(m, SpvOpPtrAccessChain, cast_pointer(m, pointer, int_type(m, 8)), *zero);
+    pointer = bitcast(m, type_of(m, pointer), bytes);
+    edit_operands(m, inst)[at] = pointer;
     report_rewrite(m, inst);
 }
 
-static bool has_regions(Module *m, const Function *function)
+static void pin_in_function(Module *m, const Function *function, Risk risk)
 {
-    if (id_get(waiting_functions(m), function->begin->id))
-        return may_run(m, function);
-    return lockstep_of(m, function).contents & LOOP_TOGETHER;
+    const Cfg *cfg = cfg_of(m, function);
+    const Shape *blocks = survey_of(m, function)->blocks;
+    bool *precedes_barrier = NEW(&m->scratch, bool, cfg->count);
+    for (uint32_t block = 0; block < cfg->count; block++) {
+        FOR_EACH (uint32_t, next, cfg->items[block].successors)
+            precedes_barrier[block] |= blocks[*next].last_barrier != NULL;
+    }
+    spread_marks(m, cfg, precedes_barrier, NULL, BACKWARDS);
+
+    Id zero = 0;
+    for (uint32_t block = 0; block < cfg->count; block++) {
+        FOR_EACH_IN_BLOCK (inst, &cfg->items[block]) {
+            bool may_cross =
+                precedes_barrier[block] || (uintptr_t)inst < (uintptr_t)blocks[block].last_barrier;
+            pin(m, inst, risk.in_callers | (may_cross ? risk.own : 0), &zero);
+        }
+    }
 }
 
 static void pin_loads_across_barriers(Module *m)
 {
-    IdMap empty = id_map(m, &m->scratch);
-    Pinning p = {m, divided_functions(m), empty, empty, .unchanged = empty};
+    const Risk *risks = NULL;
     FOR_EACH_FUNCTION (function, m) {
-        if (has_regions(m, function))
-            find_crossings(&p, function);
-    }
-    if (!p.work.count)
-        return;
-    spread_to_operands(&p);
-
-    FOR_EACH_OP (load, m, SpvOpLoad)
-        pin(m, load, 3, 4,
-            id_get(&p.crossed, id_node(m, load->id)) & ~id_get(&p.unchanged, load->id));
-    /* The driver makes loads of a copy into a variable. */
-    for (uint32_t opcode = SpvOpCopyMemory; opcode <= SpvOpCopyMemorySized; opcode++) {
-        FOR_EACH_OP (copy, m, opcode)
-            pin(m, copy, 2, opcode == SpvOpCopyMemory ? 3 : 4,
-                id_get(&p.crossed, stored_node(m, word(copy, 1))));
+        if (!survey_of(m, function)->blocks)
+            continue;
+        risks = risks ? risks : find_risks(m);
+        Risk risk = risks[function_index(m, function)];
+        if (risk.own || risk.in_callers)
+            pin_in_function(m, function, risk);
     }
 }
 
@@ -231,8 +196,9 @@ const Rule barrier_load_rule = {
     NAMED("barrier-load"),
     .run = pin_loads_across_barriers,
     .summary = "keep a load on its side of a barrier",
-    .explanation = "PoCL repeats a load after a barrier rather than save its value, and so reads "
-                   "data that has been overwritten since. A load is made volatile if its value "
-                   "crosses a barrier and its memory may be written.",
+    .explanation =
+        "PoCL repeats a load after a barrier rather than save its value, and so reads data that "
+        "has been overwritten since. If a barrier may follow a load, and its memory may be "
+        "written, its address gets an offset of zero that PoCL finds too costly to compute again.",
     .needs[POCL] = {.evidence = "wrong results on 7.1", .link = POCL_SOURCE("WorkitemLoops.cc")},
 };

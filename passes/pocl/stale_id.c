@@ -2,48 +2,28 @@
  * to find out. It resets the local id for that, but not the global id. So compute one from the
  * other. */
 #include "analysis/calls.h"
-#include "analysis/lockstep.h"
+#include "analysis/layout.h"
 #include "analysis/pointers.h"
 #include "analysis/symbols.h"
+#include "pocl/survey.h"
 #include "rule.h"
 #include "transform/built_ins.h"
 #include "transform/report.h"
 
-/* Up to the first division the id is right. After it, a branch can lead to different copies of what
- * follows, which counts as a choice of barrier too. */
+/* Up to the first barrier the id is right. After it, any branch can lead to different copies of
+ * what follows, which counts as a choice of barrier too. */
 static IdMap find_functions_at_risk(Module *m)
 {
-    const uint32_t bad = CONDITIONAL_DIVISION | SEQUEL;
     IdMap marked = id_map(m, &m->scratch);
     FOR_EACH_FUNCTION (function, m) {
-        if ((lockstep_of(m, function).contents & bad) == bad)
+        const Survey *survey = survey_of(m, function);
+        Shape shape = survey->compiled;
+        if (shape.is_conditional && (shape.has_several || shape.ending == AFTER_BRANCH) &&
+            !survey->falls_back && is_root(m, function))
             id_set(&marked, function->begin->id, true);
     }
     mark_callees(m, &marked);
     return marked;
-}
-
-/* Repeats on `variable` the casts and chains that lead to `pointer` from the global id. */
-static Id same_part_of(Module *m, Id pointer, Id variable)
-{
-    const Inst *step = def(m, pointer);
-    if (op(step) == SpvOpVariable)
-        return variable;
-    Id *args =
-        memcpy(NEW(&m->scratch, Id, arg_count(step)), step->arg, arg_count(step) * sizeof(Id));
-    args[0] = same_part_of(m, args[0], variable);
-    return emit_words(m, op(step), step->type, args, arg_count(step));
-}
-
-static bool can_repeat(const Module *m, Id pointer)
-{
-    enum { MAX_STEPS = 4 };
-    for (int i = 0; i < MAX_STEPS && op(def(m, pointer)) < VENDOR_OPS; i++) {
-        if (op(def(m, pointer)) == SpvOpVariable)
-            return true;
-        pointer = def(m, pointer)->arg[0];
-    }
-    return false;
 }
 
 enum { GROUP, GROUP_SIZE, GROUPS, GLOBAL_SIZE, OFFSET, LOCAL_ID, PARTS };
@@ -52,10 +32,9 @@ static const SpvBuiltIn built_ins[PARTS] = {SpvBuiltInWorkgroupId,   SpvBuiltInW
                                             SpvBuiltInNumWorkgroups, SpvBuiltInGlobalSize,
                                             SpvBuiltInGlobalOffset,  SpvBuiltInLocalInvocationId};
 
-static bool can_compute(Module *m, const Inst *load)
+static bool can_compute_ids(Module *m)
 {
-    bool can = int_width(m, load->type) == m->pointer_width && can_repeat(m, load->arg[0]) &&
-               can_read_built_in(m, SpvBuiltInGlobalInvocationId);
+    bool can = can_read_built_in(m, SpvBuiltInGlobalInvocationId);
     for (int i = 0; i < PARTS; i++)
         can = can && can_read_built_in(m, built_ins[i]);
     return can;
@@ -63,12 +42,11 @@ static bool can_compute(Module *m, const Inst *load)
 
 /* The last group may be smaller than the others. EnqueuedWorkgroupSize would spare that case, but
  * Intel's CPU runtime lacks it unless the source is OpenCL C 2.0. */
-static Id compute_id(Module *m, const Inst *load)
+static Id compute_ids(Module *m)
 {
     Id part[PARTS];
     for (int i = 0; i < PARTS; i++)
-        part[i] = EMIT(m, SpvOpLoad, load->type,
-                       same_part_of(m, load->arg[0], size_built_in(m, built_ins[i])));
+        part[i] = read_built_in(m, built_ins[i]);
     Id is_last = compare(m, SpvOpIEqual, binary_with(m, SpvOpIAdd, part[GROUP], 1), part[GROUPS]);
     Id from_end = binary(m, SpvOpISub, part[GLOBAL_SIZE], part[GROUP_SIZE]);
     Id from_start = binary(m, SpvOpIMul, part[GROUP], part[GROUP_SIZE]);
@@ -76,27 +54,79 @@ static Id compute_id(Module *m, const Inst *load)
     return binary(m, SpvOpIAdd, first, part[LOCAL_ID]);
 }
 
-static void replace_id(Module *m, const Inst *load)
+enum { DIMENSIONS = 3, UNKNOWN_OFFSET = 1 << 16 };
+
+/* How many bytes into its variable a pointer points. */
+static uint64_t offset_in_variable(Module *m, Id pointer)
 {
-    if (!can_compute(m, load)) {
-        report_left(m, load, "an id is not read as size_t from an input of three");
-        return;
+    enum { MAX_STEPS = 8 };
+    uint64_t offset = 0, index;
+    for (int step = 0; step < MAX_STEPS; step++) {
+        const Inst *inst = def(m, pointer);
+        Chain chain;
+        if (is_a(inst, OP_VARIABLE))
+            return offset;
+        if (!is_a(inst, OP_PURE))
+            break;
+        if (!read_chain(m, inst, &chain))
+            chain = (Chain){.base = inst->arg[0]}; /* a cast */
+        Id type = chain.over;
+        for (uint32_t i = 0; i < chain.count; i++) {
+            type = step_type(m, &chain, i, type);
+            if (!literal_bits(m, chain.indices[i], &index) || is_aggregate(m, chain.over) ||
+                !layout_of(m, type).is_known)
+                return UNKNOWN_OFFSET;
+            offset += index * layout_of(m, type).size;
+        }
+        pointer = chain.base;
     }
-    cursor_before(m, load);
-    replace_inst(m, load, compute_id(m, load));
-    report_rewrite(m, load);
+    return UNKNOWN_OFFSET;
+}
+
+/* The first one that a load or a call reads, or DIMENSIONS if that is not known. */
+static uint64_t find_dimension(Module *m, const Inst *read)
+{
+    uint64_t dimension, size = m->pointer_width / 8;
+    if (op(read) == SpvOpFunctionCall)
+        return arg_count(read) == 2 && literal_bits(m, read->arg[1], &dimension) ? dimension
+                                                                                 : DIMENSIONS;
+    uint64_t offset = offset_in_variable(m, word(read, LOAD_POINTER));
+    return offset % size ? DIMENSIONS : offset / size;
+}
+
+static void replace_id(Module *m, const Inst *read, uint32_t built_in)
+{
+    uint64_t dimension = find_dimension(m, read);
+    bool reads_all = lane_count(m, read->type) == DIMENSIONS && !dimension;
+    bool reads_one = !is_vector(m, read->type) && dimension < DIMENSIONS;
+    if (built_in == SpvBuiltInGlobalLinearId) {
+        report_left(m, read, "the linear id is not computed anew");
+    } else if (!can_compute_ids(m)) {
+        report_left(m, read, "an id or a size is not declared as three size_t");
+    } else if (int_width(m, read->type) != m->pointer_width || !(reads_all || reads_one)) {
+        report_left(m, read, "it is not known which dimension of the id is read");
+    } else {
+        cursor_before(m, read);
+        Id ids = compute_ids(m);
+        replace_inst(
+            m, read,
+            bitcast(m, read->type, reads_all ? ids : extract(m, ids, (uint32_t)dimension)));
+        report_rewrite(m, read);
+    }
 }
 
 static void compute_global_ids(Module *m)
 {
+    static const uint32_t reads[] = {SpvOpLoad, SpvOpFunctionCall};
     IdMap at_risk = find_functions_at_risk(m);
-    if (is_empty_map(&at_risk))
-        return;
-    FOR_EACH_OP (load, m, SpvOpLoad) {
-        if (pointer_storage(m, load->arg[0]) == SpvStorageClassInput &&
-            built_in_of(m, pointer_origin(m, load->arg[0])) == SpvBuiltInGlobalInvocationId &&
-            id_get(&at_risk, function_of(m, load)->begin->id))
-            replace_id(m, load);
+    for (size_t i = 0; i < COUNT_OF(reads) && !is_empty_map(&at_risk); i++) {
+        FOR_EACH_OP (read, m, reads[i]) {
+            uint32_t built_in = built_in_read_by(m, read);
+            if ((built_in == SpvBuiltInGlobalInvocationId ||
+                 built_in == SpvBuiltInGlobalLinearId) &&
+                id_get(&at_risk, function_of(m, read)->begin->id))
+                replace_id(m, read, built_in);
+        }
     }
 }
 

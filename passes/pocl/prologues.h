@@ -1,0 +1,21 @@
+/* Two pieces of code that do nothing, and at the start of a kernel change how PoCL compiles it. */
+#ifndef SPVL_PROLOGUES_H
+#define SPVL_PROLOGUES_H
+
+#include "analysis/cfg.h"
+
+/* PoCL trusts no block after a divergent `if else`. So it adds no barriers to loops, and takes no
+ * variable for uniform. Reports the rewrite at `culprit`, or why there is none. */
+void end_trust(Module *m, const Function *function, const Inst *culprit);
+
+/* Whether a block ends in such a branch, in a form that the optimizer has to keep. */
+bool ends_trust(Module *m, const Cfg *cfg, const Block *block);
+
+/* From 7.0 on PoCL has a second method, `cbs`, which is slower but takes any control flow. It falls
+ * back to that for a kernel with an outermost loop that has a barrier and several exits. */
+void steer_to_fallback(Module *m, const Function *kernel);
+
+/* Whether a function has such a loop, in a form that the optimizer has to keep. */
+bool has_fallback_loop(Module *m, Cfg *cfg);
+
+#endif

@@ -1,0 +1,163 @@
+#include "pocl/safe_shapes.h"
+#include "analysis/control_dependence.h"
+#include "analysis/dominance.h"
+#include "analysis/loops.h"
+#include "analysis/uniformity.h"
+
+void append_shape(Shape *shape, Shape next, const Inst *at)
+{
+    shape->has_several |= next.has_several || (shape->last_barrier && next.last_barrier);
+    shape->is_conditional |= next.is_conditional;
+    if (next.last_barrier)
+        shape->last_barrier = at;
+    if (next.ending != AFTER_NOTHING)
+        shape->ending = next.ending;
+    if (!shape->culprit) {
+        shape->culprit = next.culprit;
+        shape->flaw = next.flaw;
+    }
+}
+
+typedef struct Judge {
+    Module *m;
+    Cfg *cfg;
+    const Shape *blocks;
+    const LoopTree *loops;
+    const IdLists *deciders;
+    const uint32_t *joins; /* the tree of post-dominators */
+    bool *decides;         /* by block: its branch decides on a barrier, or on a branch that does */
+} Judge;
+
+static Numbers find_deciding_blocks(Judge *j, Numbers work)
+{
+    Numbers found = {0};
+    while (work.count) {
+        uint32_t block = POP(work);
+        FOR_EACH_LISTED (decider, j->deciders, block) {
+            if (!j->decides[decider]) {
+                j->decides[decider] = true;
+                PUSH(&j->m->scratch, work, decider);
+                PUSH(&j->m->scratch, found, decider);
+            }
+        }
+    }
+    return found;
+}
+
+/* PoCL ends each iteration of a loop that has a barrier with one of its own. */
+static Ending ending_after(const Judge *j, uint32_t block, Ending before)
+{
+    if (forks(&j->cfg->items[block]) && !j->decides[block])
+        return AFTER_BRANCH;
+    if (j->decides[block] && is_exiting(j->cfg, block))
+        return AFTER_BARRIER;
+    return j->blocks[block].ending != AFTER_NOTHING ? j->blocks[block].ending : before;
+}
+
+static bool has_other_way_in(const Judge *j, uint32_t block, uint32_t branch)
+{
+    FOR_EACH_LISTED (decider, j->deciders, block) {
+        if (decider != branch && !(is_exiting(j->cfg, decider) &&
+                                   loop_contains(j->loops, j->loops->innermost[decider], block)))
+            return true;
+    }
+    return false;
+}
+
+static const char *flaw_of_if(const Judge *j, uint32_t branch)
+{
+    FOR_EACH (uint32_t, arm, j->cfg->items[branch].successors) {
+        Ending ending = AFTER_NOTHING;
+        for (uint32_t block = *arm; block != j->joins[branch]; block = j->joins[block]) {
+            if (!are_deciders_known(j->m, j->cfg, block))
+                return "a branch leads to a barrier, or to code that never returns";
+            if (has_other_way_in(j, block, branch))
+                return "several branches lead to the code around a barrier";
+            ending = ending_after(j, block, ending);
+        }
+        if (ending == AFTER_BRANCH)
+            return "another branch follows a conditional barrier, or lies beside it";
+    }
+    return NULL;
+}
+
+static const char *flaw_of_exit(const Judge *j, uint32_t block)
+{
+    const Loop *loop = j->loops->innermost[block];
+    if (loop->exit_count > 1 || leaves_loop(j->cfg, loop->parent, block))
+        return "a loop with a barrier has several exits";
+    if (loop->latch_count > 1 ||
+        !dominates(dominator_tree(j->m, j->cfg, FORWARDS), block, loop->latch))
+        return "the iterations of a loop with a barrier end in several ways";
+    return NULL;
+}
+
+static const char *flaw_of_branch(const Judge *j, uint32_t block)
+{
+    const Block *branch = &j->cfg->items[block];
+    if (may_diverge(j->m, test_of(branch)))
+        return "a branch that may diverge decides on a barrier";
+    if (branch->successors.count > 2)
+        return "a switch decides on a barrier";
+    return is_exiting(j->cfg, block) ? flaw_of_exit(j, block) : flaw_of_if(j, block);
+}
+
+static Shape flawed(Shape shape, const Inst *culprit, const char *flaw)
+{
+    append_shape(
+        &shape,
+        (Shape){.is_conditional = true, .has_several = true, .culprit = culprit, .flaw = flaw},
+        NULL);
+    return shape;
+}
+
+/* The optimizer puts a loop that is tested before its end under an `if`. */
+static bool may_be_bypassed(const Judge *j, uint32_t block)
+{
+    return !is_exiting(j->cfg, block) || j->loops->innermost[block]->latch != block;
+}
+
+static Shape judge(Judge *j, Shape shape, Numbers with_barriers)
+{
+    if (j->loops->is_irreducible)
+        return flawed(shape, shape.last_barrier, "its function has a loop with several entries");
+    FOR_EACH (uint32_t, block, with_barriers) {
+        if (!are_deciders_known(j->m, j->cfg, *block))
+            return flawed(shape, j->blocks[*block].last_barrier,
+                          "it is unclear which branches decide on a barrier");
+    }
+    Numbers deciding = find_deciding_blocks(j, with_barriers);
+    FOR_EACH (uint32_t, block, deciding) {
+        const char *flaw = flaw_of_branch(j, *block);
+        if (flaw)
+            return flawed(shape, j->cfg->items[*block].terminator, flaw);
+        shape.is_conditional |= may_be_bypassed(j, *block);
+    }
+    shape.ending = AFTER_NOTHING;
+    for (uint32_t block = 0; block != j->cfg->count; block = j->joins[block])
+        shape.ending = ending_after(j, block, shape.ending);
+    return shape;
+}
+
+Shape shape_of_function(Module *m, Cfg *cfg, const Shape *blocks)
+{
+    Shape shape = {0};
+    Numbers with_barriers = {0};
+    for (uint32_t block = 0; block < cfg->count; block++) {
+        append_shape(&shape, blocks[block], blocks[block].last_barrier);
+        if (blocks[block].last_barrier)
+            PUSH(&m->scratch, with_barriers, block);
+        else if (forks(&cfg->items[block]))
+            shape.ending = AFTER_BRANCH;
+    }
+    if (!shape.last_barrier || cfg->count == 1)
+        return shape;
+    Judge j = {m,
+               cfg,
+               blocks,
+               loop_tree(m, cfg),
+               &control_dependence(m, cfg)->deciders,
+               dominator_tree(m, cfg, BACKWARDS)->parent,
+               NEW(&m->scratch, bool, cfg->count)};
+    return judge(&j, shape, with_barriers);
+}
