@@ -4,7 +4,7 @@ python3 -m differential run FIRST LAST RESULTS    adds a line of JSON for each s
 python3 -m differential table RESULTS             before and after, and the failures by kind
 python3 -m differential reduce SEED DRIVER        prints a small kernel that still fails
 
-Seeds from 100000 on give kernels that are nearly all control flow.
+Seeds from 100000 on give kernels that are nearly all control flow: OpenCL C, and from 200000 SPIR-V.
 """
 
 import argparse

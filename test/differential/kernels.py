@@ -8,13 +8,15 @@ from lab import drivers, tools
 from lab.producers import PRODUCERS, compile_opencl
 
 from . import control_flow, opencl_c, spirv
+from .flow import assembly, generate, interpreter
 from .steps import Steps
 
 LAUNCH = "bits 512 32"
 DRIVERS = [*drivers.CPU_DRIVERS, "igc-2"]
 COMPILERS = [f"{producer} {level}" for producer in PRODUCERS for level in ("-O0", "-O2")]
 ORIGINS = [*COMPILERS, "spirv", "spirv"]
-CONTROL_FLOW_SEEDS = 100_000  # and up
+CONTROL_FLOW_SEEDS = 100_000
+FLOW_SEEDS = 200_000  # and up
 
 
 @dataclass
@@ -25,6 +27,7 @@ class Kernel:
     steps: list[str]
     module: bytes
     expected: str
+    launch: str = LAUNCH
 
     def legalized(self, driver: str) -> bytes:
         """Every other round of origins gets the driver's own rules, and the rest get all."""
@@ -35,7 +38,7 @@ class Kernel:
     def verdict(self, driver: str, module: bytes) -> str:
         if driver in drivers.IGC_DRIVERS:
             return drivers.gpu_verdict(driver, module)
-        result = drivers.run_kernel(driver, module, LAUNCH, timeout=15)
+        result = drivers.run_kernel(driver, module, self.launch, timeout=15)
         return drivers.verdict(result, self.expected)
 
 
@@ -50,6 +53,12 @@ def run_on_host(source: str) -> str:
 
 def make_kernel(seed: int, left_out: frozenset[str] = frozenset()) -> Kernel | None:
     """None if the producer cannot compile it."""
+    if seed >= FLOW_SEEDS:
+        steps = Steps(seed, left_out)
+        source, program = generate.generate(steps)
+        module = tools.assemble(source, assembly.VERSION)
+        expected = drivers.checksum(interpreter.interpret(program))
+        return Kernel(seed, "spirv", source, steps.taken, module, expected, program.launch)
     is_mixed = seed < CONTROL_FLOW_SEEDS
     origins = ORIGINS if is_mixed else COMPILERS
     steps, origin = Steps(seed, left_out), origins[seed % len(origins)]

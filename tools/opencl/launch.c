@@ -107,8 +107,10 @@ cl_int launch_program(const cl_icd_dispatch *cl, cl_context context, cl_device_i
         if (!status)
             status = cl->clSetKernelArg(kernel, i, sizeof(cl_mem), &buffers[i]);
     }
-    if (!status) /* refused by a kernel with only two parameters */
-        cl->clSetKernelArg(kernel, 2, 3 * sizeof(uint32_t), (uint32_t[]){11, 22, 33});
+    /* A kernel with only two parameters refuses both sizes. */
+    const uint32_t by_value[] = {11, 22, 33};
+    if (!status && cl->clSetKernelArg(kernel, 2, sizeof by_value, by_value))
+        cl->clSetKernelArg(kernel, 2, sizeof *by_value, by_value);
     if (!status)
         status = run(cl, queue, kernel, launch);
     if (!status)

@@ -1,5 +1,5 @@
 /* Runs kernel `k(global void *out, global const void *in)` of a module: the convention of the
- * canaries, the driver tests and the benchmark. A third parameter gets three words by value. */
+ * canaries, the driver tests and the benchmark. A third gets one or three words by value. */
 #ifndef SPVL_LAUNCH_H
 #define SPVL_LAUNCH_H
 
