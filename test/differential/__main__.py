@@ -1,112 +1,153 @@
-"""The differential campaign. From test/:
-
-python3 -m differential run FIRST LAST RESULTS    adds a line of JSON for each seed
-python3 -m differential table RESULTS             before and after, and the failures by kind
-python3 -m differential reduce SEED DRIVER        prints a small kernel that still fails
-
-Seeds from 100000 on give kernels that are nearly all control flow: OpenCL C, and from 200000 SPIR-V.
-"""
+"""The differential campaign. Run it from test/; $SPVL_BUILD names the build to test."""
 
 import argparse
-import hashlib
 import json
 import os
-from collections import Counter, defaultdict
-from concurrent.futures import ThreadPoolExecutor
+import sys
+from collections import Counter
 from pathlib import Path
-from typing import Any
 
-from lab.drivers import CPU_DRIVERS
+from lab import drivers
+from lab.producers import PRODUCERS, has_producer
 
-from .kernels import DRIVERS, broken_promise, make_kernel, reduce
+from .campaign import Plan, read_rows, try_seeds
+from .generators import FULL_MIX_SEEDS, GENERATORS, SPIRV_MIX_SEEDS, first_seed, generator_of
+from .kernels import DRIVERS, RULE_CHOICES, Kernel, make_kernel, reduce
+from .promises import Checker, check_seeds
+from .sessions import Sessions
+from .summary import has_failed, print_summary
 
-Row = dict[str, Any]
-
-
-def read_rows(path: Path) -> dict[int, Row]:
-    """The last row of each seed."""
-    rows = map(json.loads, path.read_text().splitlines() if path.exists() else [])
-    return {row["seed"]: row for row in rows}
-
-
-def try_seed(seed: int, earlier: Row) -> Row:
-    """A driver is asked again only about a module that has changed since the `earlier` row."""
-    kernel = make_kernel(seed)
-    if not kernel:
-        return {"seed": seed}
-    row: Row = {"seed": seed, "origin": kernel.origin, "promise": broken_promise(kernel)}
-    row |= {"before": {}, "after": {}, "by_module": {}}
-    known = dict(earlier.get("by_module", {}))
-    for driver in DRIVERS:
-        for when, module in (("before", kernel.module), ("after", kernel.legalized(driver))):
-            key = f"{driver} {hashlib.sha256(module).hexdigest()[:16]}"
-            known[key] = known.get(key) or kernel.verdict(driver, module)
-            row[when][driver] = row["by_module"][key] = known[key]
-    return row
+KNOWN_DRIVERS = drivers.CPU_DRIVERS + drivers.OLDER_DRIVERS + drivers.IGC_DRIVERS
 
 
-def blame(row: Row, driver: str) -> str:
-    if row["before"][driver] == "ok":
-        return "made worse"
-    everywhere = [row[when][cpu] for when in ("before", "after") for cpu in CPU_DRIVERS]
-    return (
-        "producer" if "ok" not in everywhere and row["origin"] != "spirv" else "driver bug missed"
-    )
+def installed_driver(name: str) -> str:
+    if name not in KNOWN_DRIVERS:
+        raise argparse.ArgumentTypeError(f"{name} is not one of {', '.join(KNOWN_DRIVERS)}")
+    if not drivers.has_driver(name):
+        raise argparse.ArgumentTypeError(f"{name} is not installed; see tools/install-drivers")
+    return name
 
 
-def print_table(rows: list[Row]) -> None:
-    built = [row for row in rows if "after" in row]
-    print(f"{len(built)} kernels; producers refused {len(rows) - len(built)} more\n")
-    print(
-        "| Driver | Bad before | Bad after | Made worse | Producer's | Missed |\n"
-        + "|---" * 6
-        + "|"
-    )
-    seeds = defaultdict(list)
-    for driver in DRIVERS:
-        failing = [row for row in built if row["after"][driver] != "ok"]
-        kinds = Counter(blame(row, driver) for row in failing)
-        before = sum(row["before"][driver] != "ok" for row in built)
-        counts = [kinds[kind] for kind in ("made worse", "producer", "driver bug missed")]
-        print("|", " | ".join(map(str, [driver, before, len(failing), *counts])), "|")
-        for row in failing:
-            seeds[blame(row, driver), driver, row["after"][driver], row["origin"]].append(
-                row["seed"]
-            )
-    print()
-    for kind, numbers in sorted(seeds.items()):
-        print(f"{', '.join(kind)}:", *numbers)
-    for row in built:
-        if row["promise"]:
-            print(f"broken promise, seed {row['seed']}: {row['promise']}")
+def seeds_of(args: argparse.Namespace) -> range:
+    seeds = range(args.first, args.last + 1)
+    if any(generator_of(seed).needs_producer for seed in seeds[:1000]):
+        for name in PRODUCERS:
+            if not has_producer(name):
+                print(f"SKIPPED: {name} is not installed, so its seeds are", file=sys.stderr)
+    return seeds
 
 
-def main() -> None:
+def kernel_of(seed: int) -> Kernel:
+    return make_kernel(seed) or sys.exit("the producer refuses this seed, or is not installed")
+
+
+def run(args: argparse.Namespace) -> bool:
+    """add a line of JSON for each seed to RESULTS, then print the table"""
+    plan, earlier = Plan(args.drivers, args.rules, args.before), read_rows(args.results)
+    with args.results.open("a") as results:
+        for row in try_seeds(seeds_of(args), plan, args.jobs, earlier):
+            print(json.dumps(row), file=results, flush=True)
+    return table(args)
+
+
+def table(args: argparse.Namespace) -> bool:
+    """count the outcomes; exit 1 if a kernel is made worse, or stays bad with no warning"""
+    rows = [row for _, row in sorted(read_rows(args.results).items())]
+    print_summary(rows)
+    return not any(map(has_failed, rows))
+
+
+def promises(args: argparse.Namespace) -> bool:
+    """check, with no driver, that each output is valid and that a second run keeps it"""
+    counts: Counter[str] = Counter()
+    for seed, problems in check_seeds(seeds_of(args)):
+        counts["skipped" if problems is None else "broken" if problems else "kept"] += 1
+        for problem in problems or []:
+            print(f"{seed} ({generator_of(seed).name}): {problem}", flush=True)
+    print(", ".join(f"{counts[name]} {name}" for name in ("kept", "broken", "skipped")))
+    return not counts["broken"]
+
+
+def save(args: argparse.Namespace) -> bool:
+    """write a seed's module in the form of test/cases"""
+    args.case.write_text(kernel_of(args.seed).as_case())
+    return True
+
+
+def reduce_seed(args: argparse.Namespace) -> bool:
+    """print a small kernel that fares the same on DRIVER, or else breaks the same promises"""
+    sessions = Sessions()
+
+    def on_driver(kernel: Kernel) -> tuple[str, bool] | None:
+        after = sessions.verdict(args.driver, kernel, kernel.legalized(args.driver, args.rules))
+        if after == "ok" and not args.before:
+            return None
+        is_right_before = sessions.verdict(args.driver, kernel, kernel.module) == "ok"
+        return None if is_right_before and after == "ok" else (after, is_right_before)
+
+    def broken_promises(kernel: Kernel) -> list[list[str]]:
+        is_valid = not checker.spirv_tools.invalidity(kernel.module)
+        return [text.split(": ")[:2] for text in checker.check_module(kernel.module, is_valid)]
+
+    checker, kernel = Checker(), kernel_of(args.seed)
+    symptom = on_driver if args.driver else broken_promises
+    try:
+        if not symptom(kernel):
+            sys.exit("this seed does not fail")
+        kernel = reduce(kernel, symptom)
+    finally:
+        sessions.close()
+    print(kernel.as_case() if kernel.origin == "spirv" else kernel.source, end="")
+    if args.case:
+        args.case.write_text(kernel.as_case())
+    return True
+
+
+def make_parser() -> argparse.ArgumentParser:
+    ranges = [(first_seed(generator.name), generator.name) for generator in GENERATORS]
+    ranges += [(SPIRV_MIX_SEEDS, "all that need no producer"), (FULL_MIX_SEEDS, "all")]
     parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+        prog="python3 -m differential",
+        description=__doc__,
+        epilog="generators, by first seed:\n" + "\n".join(f"{s:9} {name}" for s, name in ranges),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    commands = parser.add_subparsers(dest="command", required=True)
-    run, table, reducer = (commands.add_parser(name) for name in ("run", "table", "reduce"))
-    run.add_argument("first", type=int)
-    run.add_argument("last", type=int)
-    run.add_argument("results", type=Path)
-    run.add_argument("--jobs", type=int, default=os.cpu_count())
-    table.add_argument("results", type=Path)
-    reducer.add_argument("seed", type=int)
-    reducer.add_argument("driver", choices=DRIVERS)
-    args = parser.parse_args()
+    subparsers, commands = parser.add_subparsers(required=True), {}
+    for action in (run, table, promises, save, reduce_seed):
+        name = action.__name__.removesuffix("_seed")
+        commands[name] = subparsers.add_parser(name, help=action.__doc__)
+        commands[name].set_defaults(action=action)
 
-    if args.command == "reduce":
-        kernel = make_kernel(args.seed)
-        print(reduce(kernel, args.driver).source if kernel else "the producer refuses this seed")
-        return
-    if args.command == "run":
-        earlier, seeds = read_rows(args.results), range(args.first, args.last + 1)
-        with ThreadPoolExecutor(args.jobs) as pool, args.results.open("a") as results:
-            for row in pool.map(lambda seed: try_seed(seed, earlier.get(seed, {})), seeds):
-                print(json.dumps(row), file=results, flush=True)
-    print_table([row for _, row in sorted(read_rows(args.results).items())])
+    for name in ("run", "promises"):
+        commands[name].add_argument("first", type=int)
+        commands[name].add_argument("last", type=int)
+    for name in ("run", "table"):
+        commands[name].add_argument("results", type=Path)
+    for name in ("save", "reduce"):
+        commands[name].add_argument("seed", type=int)
+    for name in ("run", "reduce"):
+        commands[name].add_argument(
+            "--rules",
+            choices=RULE_CHOICES,
+            default="alternate",
+            help="every rule, the driver's own, or by default each for half of the seeds",
+        )
+        commands[name].add_argument(
+            "--before", action="store_true", help="try the original even if the rewrite is right"
+        )
+    commands["run"].add_argument("--jobs", type=int, default=os.cpu_count())
+    commands["run"].add_argument(
+        "--drivers",
+        type=lambda names: [installed_driver(name) for name in names.split(",")],
+        default=",".join(DRIVERS),
+        help="default: %(default)s",
+    )
+    commands["save"].add_argument("case", type=Path)
+    commands["reduce"].add_argument("driver", nargs="?", type=installed_driver)
+    commands["reduce"].add_argument("--case", type=Path, help="also save it there")
+    return parser
 
 
 if __name__ == "__main__":
-    main()
+    arguments = make_parser().parse_args()
+    sys.exit(0 if arguments.action(arguments) else 1)

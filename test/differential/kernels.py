@@ -1,22 +1,19 @@
 """A seed's kernel, its expected output, and how it fares before and after spv-legalize."""
 
-import tempfile
+import json
+from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 
 from lab import drivers, tools
-from lab.producers import PRODUCERS, compile_opencl
+from lab.producers import compile_opencl
 
-from . import control_flow, opencl_c, spirv
-from .flow import assembly, generate, interpreter
+from .generators import ORIGINS, Draft, generator_of
+from .host import LAUNCH
+from .host import run_on_host as run_on_host  # noqa: PLC0414 - for test_kernels.py
 from .steps import Steps
 
-LAUNCH = "bits 512 32"
 DRIVERS = [*drivers.CPU_DRIVERS, "igc-2"]
-COMPILERS = [f"{producer} {level}" for producer in PRODUCERS for level in ("-O0", "-O2")]
-ORIGINS = [*COMPILERS, "spirv", "spirv"]
-CONTROL_FLOW_SEEDS = 100_000
-FLOW_SEEDS = 200_000  # and up
+RULE_CHOICES = ["alternate", "all", "target"]
 
 
 @dataclass
@@ -29,11 +26,22 @@ class Kernel:
     expected: str
     launch: str = LAUNCH
 
-    def legalized(self, driver: str) -> bytes:
-        """Every other round of origins gets the driver's own rules, and the rest get all."""
-        is_targeted = self.seed // len(ORIGINS) % 2
-        target = [f"--target={drivers.family(driver)}"] if is_targeted else []
-        return tools.legalize(self.module, *target)
+    def options(self, driver: str, rules: str) -> list[str]:
+        """To alternate, every other round of origins gets the driver's own rules."""
+        if rules == "alternate":
+            rules = "target" if self.seed // len(ORIGINS) % 2 else "all"
+        return [f"--target={drivers.family(driver)}"] if rules == "target" else []
+
+    def legalized(self, driver: str, rules: str = "alternate") -> bytes:
+        return tools.legalize(self.module, *self.options(driver, rules))
+
+    def warnings(self, driver: str, rules: str) -> list[str]:
+        """The rules for this driver that report a shape as left unfixed."""
+        options = ["--check", "--report=json", *self.options(driver, rules)]
+        report = json.loads(tools.run([tools.COMMAND, *options, "-"], self.module).stdout)
+        findings = report["files"][0]["findings"]
+        family = drivers.family(driver)
+        return sorted({f["rule"] for f in findings if f["left_because"] and family in f["drivers"]})
 
     def verdict(self, driver: str, module: bytes) -> str:
         if driver in drivers.IGC_DRIVERS:
@@ -41,38 +49,37 @@ class Kernel:
         result = drivers.run_kernel(driver, module, self.launch, timeout=15)
         return drivers.verdict(result, self.expected)
 
+    def as_case(self) -> str:
+        """Assembly with the header of a file in test/cases."""
+        header = [
+            f"; Seed {self.seed} of the differential campaign, from {self.origin}.",
+            f"; Version: 1.{self.module[5]}",
+            f"; run: {self.launch}",
+            f"; expect: {self.expected}",
+        ]
+        text = self.source if self.origin == "spirv" else tools.disassemble(self.module)
+        return "\n".join([*header, *(line for line in text.splitlines() if line[:1] != ";"), ""])
 
-def run_on_host(source: str) -> str:
-    with tempfile.TemporaryDirectory() as folder:
-        program, prelude = Path(folder, "host"), Path(__file__).with_name("host.h")
-        flags = ["-w", "-O0", "-ffp-contract=off", "-fno-strict-aliasing", "-Wno-psabi"]
-        command: list[tools.Word] = ["gcc", *flags, "-include", prelude, "-x", "c", "-", "-lm"]
-        tools.output([*command, "-o", program], source.encode())
-        return drivers.checksum(tools.output([program]))
+
+def produce(draft: Draft) -> bytes | None:
+    """None if the producer cannot compile it."""
+    try:
+        return compile_opencl(draft.source, *draft.origin.split())
+    except RuntimeError:
+        return None
 
 
 def make_kernel(seed: int, left_out: frozenset[str] = frozenset()) -> Kernel | None:
-    """None if the producer cannot compile it."""
-    if seed >= FLOW_SEEDS:
-        steps = Steps(seed, left_out)
-        source, program = generate.generate(steps)
-        module = tools.assemble(source, assembly.VERSION)
-        expected = drivers.checksum(interpreter.interpret(program))
-        return Kernel(seed, "spirv", source, steps.taken, module, expected, program.launch)
-    is_mixed = seed < CONTROL_FLOW_SEEDS
-    origins = ORIGINS if is_mixed else COMPILERS
-    steps, origin = Steps(seed, left_out), origins[seed % len(origins)]
-    if origin == "spirv":
-        source, c = spirv.generate(steps)
-        module = tools.assemble(source)
+    steps = Steps(seed, left_out)
+    draft = generator_of(seed).draft(steps)
+    is_assembly = draft.origin == "spirv"
+    module = tools.assemble(draft.source, draft.version) if is_assembly else produce(draft)
+    if not module:
+        return None
+    if is_assembly:
         assert not tools.invalidity(module), f"seed {seed}: {tools.invalidity(module)}"
-    else:
-        source = c = (opencl_c if is_mixed else control_flow).generate(steps)
-        try:
-            module = compile_opencl(source, *origin.split())
-        except RuntimeError:
-            return None
-    return Kernel(seed, origin, source, steps.taken, module, run_on_host(c))
+    expected = draft.expected()
+    return Kernel(seed, draft.origin, draft.source, steps.taken, module, expected, draft.launch)
 
 
 def broken_promise(kernel: Kernel) -> str:
@@ -84,12 +91,12 @@ def broken_promise(kernel: Kernel) -> str:
     return problem if problem and not tools.invalidity(kernel.module) else ""
 
 
-def reduce(kernel: Kernel, driver: str) -> Kernel:
-    """Leaves out each step that the failure after legalizing does not need."""
-    failure = kernel.verdict(driver, kernel.legalized(driver))
+def reduce(kernel: Kernel, symptom: Callable[[Kernel], object]) -> Kernel:
+    """Leaves out each step that the symptom does not need."""
+    wanted = symptom(kernel)
     left_out: frozenset[str] = frozenset()
     for step in list(kernel.steps):
         smaller = make_kernel(kernel.seed, left_out | {step}) if step in kernel.steps else None
-        if smaller and smaller.verdict(driver, smaller.legalized(driver)) == failure:
+        if smaller and symptom(smaller) == wanted:
             kernel, left_out = smaller, left_out | {step}
     return kernel

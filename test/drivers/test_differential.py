@@ -2,7 +2,8 @@
 
 import unittest
 
-from differential.kernels import CONTROL_FLOW_SEEDS, DRIVERS, broken_promise, make_kernel
+from differential.generators import first_seed
+from differential.kernels import DRIVERS, broken_promise, make_kernel
 from lab.producers import PRODUCERS
 
 from .needs import is_available, need
@@ -11,7 +12,7 @@ from .needs import is_available, need
 class Slice(unittest.TestCase):
     def test_right_after_us(self):
         need(*PRODUCERS, *DRIVERS[:-1])
-        seeds = [*range(40), *range(CONTROL_FLOW_SEEDS, CONTROL_FLOW_SEEDS + 20)]
+        seeds = [*range(40), *range(first_seed("c-flow"), first_seed("c-flow") + 20)]
         kernels = [kernel for kernel in map(make_kernel, seeds) if kernel]
         self.assertGreater(len(kernels), 50)
         for kernel in kernels:

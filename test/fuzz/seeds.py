@@ -4,7 +4,8 @@ import hashlib
 import sys
 from pathlib import Path
 
-from differential.kernels import CONTROL_FLOW_SEEDS, make_kernel
+from differential.generators import SPIRV_MIX_SEEDS, first_seed
+from differential.kernels import make_kernel
 from lab.cases import CASES
 from lab.producers import PRODUCERS, has_producer
 
@@ -17,8 +18,10 @@ def main() -> None:
     folder = Path(sys.argv[1])
     for case in CASES:
         save(folder, case.module())
-    seeds = [*range(64), *range(CONTROL_FLOW_SEEDS, CONTROL_FLOW_SEEDS + 256)]
-    for seed in seeds if all(map(has_producer, PRODUCERS)) else []:
+    seeds = [*range(SPIRV_MIX_SEEDS, SPIRV_MIX_SEEDS + 256)]
+    if all(map(has_producer, PRODUCERS)):
+        seeds += [*range(64), *range(first_seed("c-flow"), first_seed("c-flow") + 256)]
+    for seed in seeds:
         kernel = make_kernel(seed)
         if kernel:
             save(folder, kernel.module)

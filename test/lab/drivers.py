@@ -11,6 +11,7 @@ from . import igc_dumps
 from .tools import BUILD, LAB, Result, Word, is_installed, run
 
 CPU_DRIVERS = ["cpu-2024.2", "cpu-2025.3", "cpu-2026.2", "pocl-7.1"]
+OLDER_DRIVERS = ["pocl-5.0", "pocl-6.0"]  # the campaign takes them on request
 IGC_DRIVERS = ["igc-12504", "igc-17791", "igc-2"]
 MOVING_DRIVERS = ["igc-17791", "igc-2"]  # from Debian forky
 LIBRARIES = "usr/lib/x86_64-linux-gnu"

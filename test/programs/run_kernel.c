@@ -2,19 +2,49 @@
  *
  * Runs a module on the first device and writes its output buffer to standard output. It knows
  * nothing of spv-legalize, and reaches OpenCL through dlopen, as Julia does. With 0 repeats it only
- * builds. Exits 3 if the driver refuses. */
+ * builds. Exits 3 if the driver refuses.
+ *
+ * run-kernel --serve
+ *
+ * Runs one module after another. Each request is a line 'FILL GLOBAL LOCAL' for the file k.spv, and
+ * each reply is OpenCL's status as one word, then the output buffer. */
 #include "launch.h"
 #include "support.h"
 
+#include <string.h>
 #include <unistd.h>
+
+static void serve(const cl_icd_dispatch *cl, cl_device_id device)
+{
+    /* Drivers print to standard output too. */
+    FILE *replies = fdopen(dup(STDOUT_FILENO), "wb");
+    CHECK(replies && dup2(STDERR_FILENO, STDOUT_FILENO) >= 0);
+    /* PoCL keeps its parsed kernel library, most of the cost of a build, while a context lives. */
+    CHECK(cl->clCreateContext(NULL, 1, &device, NULL, NULL, NULL));
+
+    static uint32_t reply[1 + DEFAULT_BUFFER_WORDS];
+    char request[64];
+    while (fgets(request, sizeof request, stdin)) {
+        Launch launch;
+        CHECK(parse_launch(request, &launch));
+        launch.out = reply + 1;
+        Blob module = read_blob("k.spv");
+        reply[0] = (uint32_t)launch_module(cl, device, module.bytes, module.size, &launch);
+        free(module.bytes);
+        CHECK(fwrite(reply, sizeof reply, 1, replies) == 1 && !fflush(replies));
+    }
+    _exit(0);
+}
 
 int main(int argc, char **argv)
 {
     Launch launch;
     cl_icd_dispatch cl;
     cl_device_id devices[MAX_DEVICES];
-    CHECK(argc >= 3 && parse_launch(argv[2], &launch));
     CHECK(load_opencl(&cl) && list_devices(&cl, devices));
+    if (argc == 2 && !strcmp(argv[1], "--serve"))
+        serve(&cl, devices[0]);
+    CHECK(argc >= 3 && parse_launch(argv[2], &launch));
     if (argc > 3)
         launch.build_options = argv[3];
     if (argc > 5) {

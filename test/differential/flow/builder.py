@@ -69,7 +69,7 @@ class Kernel:
     choices: list[Choice]
     is_wild: bool
     max_depth: int
-    odd_width: int = 0
+    odd_width: int
     helpers: set[str] = field(default_factory=set)
     numbers: Iterator[int] = field(default_factory=count)
     rows: Iterator[int] = field(default_factory=lambda: iter(range(PLAIN_ROWS, ROWS)))

@@ -149,7 +149,7 @@ def interpret(program: Program, sub_group_size: int = 8, order: int = 1) -> byte
     """The output buffer. It must not depend on `sub_group_size`, nor on whether work-items and
     groups run in `order` 1 or -1."""
     names: dict[str, Any] = {"signed": signed, "atomic": atomic}
-    exec("\n".join(map(translate_function, program.functions)), names)
+    exec("\n".join(map(translate_function, program.functions)), names)  # noqa: S102
     size, out = program.local_size, [0] * WORDS
     sub_group_size = min(sub_group_size, size)
     for group in range(program.group_count)[::order]:

@@ -1,0 +1,88 @@
+"""Runs many kernels in one process for each driver, as starting a driver costs more than a build."""
+
+import os
+import select
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+from lab import drivers, tools
+
+from .kernels import Kernel
+
+REPLY_SIZE = 4 + 4 * 16384  # see test/programs/run_kernel.c
+SECONDS_SHARED, SECONDS_ALONE = 4, 15
+KERNELS_PER_PROCESS = 200  # drivers leak
+
+
+class Session:
+    """One process of `run-kernel --serve`."""
+
+    def __init__(self, driver: str) -> None:
+        self.folder = tempfile.TemporaryDirectory()
+        self.kernel_count = 0
+        self.process = subprocess.Popen(
+            [tools.BUILD / "test/run-kernel", "--serve"],
+            bufsize=0,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            cwd=self.folder.name,
+            env=os.environ | drivers.environment(driver) | {"POCL_CACHE_DIR": self.folder.name},
+        )
+
+    def verdict(self, kernel: Kernel, module: bytes, seconds: float) -> str:
+        assert self.process.stdin and self.process.stdout
+        self.kernel_count += 1
+        Path(self.folder.name, "k.spv").write_bytes(module)
+        try:
+            self.process.stdin.write(f"{kernel.launch}\n".encode())
+        except BrokenPipeError:
+            return "CRASH"
+        reply, deadline = b"", time.monotonic() + seconds
+        while len(reply) < REPLY_SIZE:
+            left = max(0, deadline - time.monotonic())
+            if not select.select([self.process.stdout], [], [], left)[0]:
+                return "HANG"
+            part = self.process.stdout.read(REPLY_SIZE - len(reply))
+            if not part:
+                return "CRASH" if self.process.wait() < 0 else "REFUSED"
+            reply += part
+        if any(reply[:4]):
+            return "REFUSED"
+        return "ok" if drivers.checksum(reply[4:]) == kernel.expected else "WRONG"
+
+    def close(self) -> None:
+        with self.process:
+            self.process.kill()
+        self.folder.cleanup()
+
+
+class Sessions:
+    """For one thread. A kernel is bad only if it is bad as the first in its process."""
+
+    def __init__(self) -> None:
+        self.open: dict[str, Session] = {}
+        self.unconfirmed: list[str] = []  # failures that did not happen again in a new process
+
+    def verdict(self, driver: str, kernel: Kernel, module: bytes) -> str:
+        if driver in drivers.IGC_DRIVERS:
+            return kernel.verdict(driver, module)
+        is_alone = driver not in self.open
+        if is_alone:
+            self.open[driver] = Session(driver)
+        session = self.open[driver]
+        verdict = session.verdict(kernel, module, SECONDS_ALONE if is_alone else SECONDS_SHARED)
+        if verdict != "ok" or session.kernel_count == KERNELS_PER_PROCESS:
+            self.open.pop(driver).close()
+        if verdict == "ok" or is_alone:
+            return verdict
+        again = self.verdict(driver, kernel, module)
+        if again == "ok" and verdict != "HANG":  # which may have been a slow build
+            self.unconfirmed.append(f"{driver} {verdict}")
+        return again
+
+    def close(self) -> None:
+        while self.open:
+            self.open.popitem()[1].close()
