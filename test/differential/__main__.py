@@ -8,7 +8,7 @@ from collections import Counter
 from pathlib import Path
 
 from lab import drivers
-from lab.producers import PRODUCERS, has_producer
+from lab.producers import PRODUCERS, SYCL_PRODUCER, has_producer
 
 from .campaign import Plan, read_rows, try_seeds
 from .generators import FULL_MIX_SEEDS, GENERATORS, SPIRV_MIX_SEEDS, first_seed, generator_of
@@ -31,9 +31,9 @@ def installed_driver(name: str) -> str:
 def seeds_of(args: argparse.Namespace) -> range:
     seeds = range(args.first, args.last + 1)
     if any(generator_of(seed).needs_producer for seed in seeds[:1000]):
-        for name in PRODUCERS:
+        for name in [*PRODUCERS, SYCL_PRODUCER]:
             if not has_producer(name):
-                print(f"SKIPPED: {name} is not installed, so its seeds are", file=sys.stderr)
+                print(f"SKIPPED: the seeds for {name}, which is not installed", file=sys.stderr)
     return seeds
 
 

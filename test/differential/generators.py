@@ -6,9 +6,9 @@ from functools import partial
 from random import Random
 
 from lab import drivers
-from lab.producers import PRODUCERS
+from lab.producers import PRODUCERS, SYCL_PRODUCER
 
-from . import control_flow, opencl_c, spirv
+from . import control_flow, opencl_c, spirv, sycl
 from .flow import assembly, interpreter
 from .flow.generate import Extra
 from .flow.generate import generate as generate_flow
@@ -54,9 +54,11 @@ def flow(extras: Extra, steps: Steps) -> Draft:
     return Draft("spirv", source, expected, program.launch, assembly.VERSION)
 
 
-def sycl(steps: Steps) -> Draft:
-    generate = steps.random("generator").choice([opencl_c.generate, control_flow.generate])
-    return from_c(["dpcpp -O2", "dpcpp -O2", "dpcpp -O0"], generate, steps)
+def through_sycl(steps: Steps) -> Draft:
+    rng = steps.random("sycl")
+    source = rng.choice([opencl_c.generate, control_flow.generate])(steps)
+    origin = f"{SYCL_PRODUCER} {rng.choice(['-O0', '-O2', '-O2', '-O2'])}"
+    return Draft(origin, sycl.from_opencl_c(source), partial(run_on_host, source))
 
 
 @dataclass(frozen=True)
@@ -78,7 +80,7 @@ GENERATORS = [
     Generator("spellings", partial(flow, Extra.SPELLINGS), 8),
     Generator("combined", partial(flow, ~Extra.ODD_WIDTHS), 3),
     Generator("data", data, 4),
-    Generator("sycl", sycl, 3, needs_producer=True),
+    Generator("sycl", through_sycl, 3, needs_producer=True),
 ]
 
 

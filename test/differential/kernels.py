@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from lab import drivers, tools
-from lab.producers import compile_opencl
+from lab.producers import SYCL_PRODUCER, compile_opencl, compile_sycl, has_producer
 
 from .generators import ORIGINS, Draft, generator_of
 from .host import LAUNCH
@@ -53,7 +53,7 @@ class Kernel:
         """Assembly with the header of a file in test/cases."""
         header = [
             f"; Seed {self.seed} of the differential campaign, from {self.origin}.",
-            f"; Version: 1.{self.module[5]}",
+            f"; Version: {tools.version_of(self.module)}",
             f"; run: {self.launch}",
             f"; expect: {self.expected}",
         ]
@@ -62,9 +62,14 @@ class Kernel:
 
 
 def produce(draft: Draft) -> bytes | None:
-    """None if the producer cannot compile it."""
+    """None if the producer is absent or cannot compile it."""
+    producer, level = draft.origin.split()
+    if not has_producer(producer):
+        return None
     try:
-        return compile_opencl(draft.source, *draft.origin.split())
+        if producer == SYCL_PRODUCER:
+            return compile_sycl(draft.source, level)
+        return compile_opencl(draft.source, producer, level)
     except RuntimeError:
         return None
 

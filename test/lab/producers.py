@@ -1,10 +1,13 @@
-"""Three ways from OpenCL C to SPIR-V."""
+"""Three ways from OpenCL C to SPIR-V, and one from SYCL."""
 
 import shutil
+import tempfile
+from pathlib import Path
 
-from .tools import LAB, Word, is_installed, output
+from .tools import LAB, Word, assemble, disassemble, is_installed, output, version_of
 
 PRODUCERS = ["llvm-15", "llvm-19", "llvm-23"]
+SYCL_PRODUCER = "dpcpp"
 
 
 def has_producer(name: str) -> bool:
@@ -25,3 +28,16 @@ def compile_opencl(source: str, producer: str, *flags: str) -> bytes:
     plain = ["-fno-vectorize", "-fno-slp-vectorize", "-emit-llvm"]
     bitcode = output([clang, "--target=spir64", *plain, *common], source.encode())
     return output([translator, "-", "-o", "-"], bitcode)
+
+
+def compile_sycl(source: str, *flags: str) -> bytes:
+    """For a free function kernel named `k`, which keeps that name."""
+    device_code = ["-fsycl", "-fsycl-device-only", "-fsycl-device-obj=spirv"]
+    # The default is fast math, and a launch sets both arguments even if one is unused.
+    exact = ["-fp-model=precise", "-fno-sycl-dead-args-optimization"]
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "k.cpp").write_text(source)
+        compiler: list[Word] = [LAB / SYCL_PRODUCER / "bin/icpx", "-w", "-Wno-c++11-narrowing"]
+        output([*compiler, *device_code, *exact, *flags, "k.cpp", "-o", "k.spv"], cwd=Path(folder))
+        module = Path(folder, "k.spv").read_bytes()
+    return assemble(disassemble(module).replace('"__sycl_kernel_k"', '"k"'), version_of(module))

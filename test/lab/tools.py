@@ -77,3 +77,7 @@ def invalidity(module: bytes) -> str:
 
 def legalize(module: bytes, *options: str) -> bytes:
     return output([COMMAND, "--quiet", *options, "-", "-o", "-"], module)
+
+
+def version_of(module: bytes) -> str:
+    return f"{module[6]}.{module[5]}"
