@@ -100,7 +100,7 @@ def reduce(kernel: Kernel, symptom: Callable[[Kernel], object]) -> Kernel:
     """Leaves out each step that the symptom does not need."""
     wanted = symptom(kernel)
     left_out: frozenset[str] = frozenset()
-    for step in list(kernel.steps):
+    for step in dict.fromkeys(kernel.steps):
         smaller = make_kernel(kernel.seed, left_out | {step}) if step in kernel.steps else None
         if smaller and symptom(smaller) == wanted:
             kernel, left_out = smaller, left_out | {step}

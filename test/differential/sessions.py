@@ -14,6 +14,7 @@ from .kernels import Kernel
 REPLY_SIZE = 4 + 4 * 16384  # see test/programs/run_kernel.c
 SECONDS_SHARED, SECONDS_ALONE = 4, 15
 KERNELS_PER_PROCESS = 200  # drivers leak
+RETRIES = 4  # a race between work-groups does not show on every run
 
 
 class Session:
@@ -66,23 +67,36 @@ class Sessions:
         self.open: dict[str, Session] = {}
         self.unconfirmed: list[str] = []  # failures that did not happen again in a new process
 
-    def verdict(self, driver: str, kernel: Kernel, module: bytes) -> str:
-        if driver in drivers.IGC_DRIVERS:
-            return kernel.verdict(driver, module)
+    def attempt(self, driver: str, kernel: Kernel, module: bytes) -> str:
         is_alone = driver not in self.open
         if is_alone:
             self.open[driver] = Session(driver)
         session = self.open[driver]
         verdict = session.verdict(kernel, module, SECONDS_ALONE if is_alone else SECONDS_SHARED)
         if verdict != "ok" or session.kernel_count == KERNELS_PER_PROCESS:
-            self.open.pop(driver).close()
-        if verdict == "ok" or is_alone:
-            return verdict
-        again = self.verdict(driver, kernel, module)
-        if again == "ok" and verdict != "HANG":  # which may have been a slow build
-            self.unconfirmed.append(f"{driver} {verdict}")
-        return again
+            self.end(driver)
+        return verdict
+
+    def verdict(self, driver: str, kernel: Kernel, module: bytes) -> str:
+        if driver in drivers.IGC_DRIVERS:
+            return kernel.verdict(driver, module)
+        is_alone = driver not in self.open
+        first = self.attempt(driver, kernel, module)
+        if first == "ok" or is_alone:
+            return first
+        if first == "HANG":  # or only a slow build
+            return self.attempt(driver, kernel, module)
+        for _ in range(RETRIES):
+            self.end(driver)
+            if (verdict := self.attempt(driver, kernel, module)) != "ok":
+                return verdict
+        self.unconfirmed.append(f"{driver} {first}")
+        return "ok"
+
+    def end(self, driver: str) -> None:
+        if session := self.open.pop(driver, None):
+            session.close()
 
     def close(self) -> None:
-        while self.open:
-            self.open.popitem()[1].close()
+        for driver in list(self.open):
+            self.end(driver)

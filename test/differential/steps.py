@@ -15,6 +15,10 @@ class Steps:
     def random(self, name: str) -> Random:
         return Random(f"{self.seed}/{name}")
 
+    def keeps(self, name: str) -> bool:
+        """For a step that needs no randomness."""
+        return any(self.each(name, 1))
+
     def each(self, parent: str, count: int) -> Iterator[tuple[str, Random]]:
         for number in range(count):
             name = f"{parent}.{number}"

@@ -40,4 +40,6 @@ def compile_sycl(source: str, *flags: str) -> bytes:
         compiler: list[Word] = [LAB / SYCL_PRODUCER / "bin/icpx", "-w", "-Wno-c++11-narrowing"]
         output([*compiler, *device_code, *exact, *flags, "k.cpp", "-o", "k.spv"], cwd=Path(folder))
         module = Path(folder, "k.spv").read_bytes()
-    return assemble(disassemble(module).replace('"__sycl_kernel_k"', '"k"'), version_of(module))
+    # At -O0 the entry point calls a function that already has the name.
+    text = disassemble(module).replace('"k"', '"k_body"').replace('"__sycl_kernel_k"', '"k"')
+    return assemble(text, version_of(module))

@@ -155,7 +155,8 @@ class Builder:
             return
         if self.function.name == "k":
             for row, value in enumerate([*DIVERGENT, UNIFORM[0] * 5 + UNIFORM[1]]):
-                self.do(OUT.store(self.own_word(row), value))
+                if self.kernel.steps.keeps(f"result{row}"):
+                    self.do(OUT.store(self.own_word(row), value))
         else:
             self.block.result = DIVERGENT[0] + DIVERGENT[1] * 3 + (DIVERGENT[2] ^ UNIFORM[0])
         self.block = self.new_block()

@@ -6,7 +6,8 @@ from ..steps import Steps
 from . import atomics, control, everyday, odd_widths, sub_groups
 from .assembly import BARRIER_SPELLINGS, BUILT_IN_SPELLINGS, Style, write_assembly
 from .builder import ARGUMENT, DIVERGENT, UNIFORM, Builder, Choice, Kernel, Place
-from .ir import IN, Block, Function, Operand, Program
+from .cleanup import remove_dead_code, skip_empty_blocks
+from .ir import IN, Operand, Program
 
 
 class Extra(Flag):
@@ -67,20 +68,6 @@ EXTRAS = {
 }
 
 
-def skip_empty_blocks(function: Function) -> None:
-    """Makes the critical edges, and the switches with one target twice, that an optimizer leaves."""
-
-    def destination(block: Block) -> Block:
-        while not block.statements and len(block.targets) == 1:
-            block = block.targets[0]
-        return block
-
-    for block in function.blocks():
-        block.targets = [destination(target) for target in block.targets]
-        if len(set(block.targets)) == 1:
-            block.selector, block.targets = None, block.targets[:1]
-
-
 def generate(steps: Steps, extras: Extra) -> tuple[str, Program]:
     """Assembly, and what to interpret."""
     rng = steps.random("kernel")
@@ -104,7 +91,10 @@ def generate(steps: Steps, extras: Extra) -> tuple[str, Program]:
     for target, value in zip(UNIFORM + DIVERGENT, starts, strict=True):
         b.assign(target, value)
     control.function_body(b, Place(), (2, 3, 4) if is_wild else (1, 2, 2, 3, 4))
-    if rng.random() < 0.75:
-        for function in program.functions:
+    keeps_dead_code, keeps_empty_blocks = steps.keeps("dead code"), rng.random() >= 0.75
+    for function in program.functions:
+        if not keeps_dead_code:
+            remove_dead_code(function)
+        if not keeps_empty_blocks:
             skip_empty_blocks(function)
     return write_assembly(program, style), program
