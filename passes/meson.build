@@ -14,6 +14,7 @@ foreach unit : [
   'aggregates/parts',
   'aggregates/scalarize',
   'intel_cpu/folding',
+  'intel_cpu/variance',
   'pocl/prologues',
   'pocl/safe_shapes',
   'pocl/survey',

@@ -74,6 +74,7 @@ static void number_loops(Search *s)
     for (uint32_t next = 0; s->loops.count;) {
         Loop *loop = POP(s->loops);
         loop->enter += loop->parent ? loop->parent->enter : next;
+        loop->depth = loop->parent ? loop->parent->depth + 1 : 1;
         next += loop->parent ? 0 : loop->size;
     }
 }

@@ -24,11 +24,6 @@ Id flip_unless_zero(Module *m, Id condition, Id number)
     return binary(m, SpvOpLogicalNotEqual, condition, is_not_zero(m, number));
 }
 
-Id hidden_false_anew(Module *m)
-{
-    return is_not_zero(m, load_hidden(m, constant(m, int_type(m, 32), 0)));
-}
-
 Id hidden_constant(Module *m, const Function *function, Id literal)
 {
     uint64_t key = pair_key(function->begin->id, literal);

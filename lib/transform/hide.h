@@ -21,9 +21,6 @@ Id opaque_zero(Module *m);
 Id is_not_zero(Module *m, Id number);
 Id flip_unless_zero(Module *m, Id condition, Id number);
 
-/* False, from a load at the cursor, so that it seems to change in each iteration of a loop. */
-Id hidden_false_anew(Module *m);
-
 static inline uint32_t arg_bit(uint32_t index)
 {
     return 1U << (3 + index);

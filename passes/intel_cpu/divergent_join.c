@@ -6,6 +6,7 @@
 #include "analysis/effects.h"
 #include "analysis/loops.h"
 #include "analysis/uniformity.h"
+#include "intel_cpu/variance.h"
 #include "rule.h"
 #include "transform/detours.h"
 #include "transform/hide.h"
@@ -19,6 +20,7 @@ typedef struct Fork {
     const bool *leads_to_wait;  /* by block, made on demand */
     uint32_t block, join;
     Detours detours;
+    Variance variance; /* made on demand */
 } Fork;
 
 static bool is_join(const Fork *f, uint32_t block)
@@ -113,10 +115,14 @@ static void add_shortcut(Fork *f)
     Module *m = f->m;
     const Block *block = &f->cfg->items[f->block];
     Id side = label_id(&f->cfg->items[block->successors.items[0]]);
+    if (!f->variance.m)
+        f->variance = find_variance(m);
+    cursor_before(m, block->terminator);
+    Id never =
+        is_not_zero(m, changing_zero(&f->variance, f->function)); /* or a loop is unswitched */
     Id detour = begin_detour(&f->detours, block, side);
     bool returns = f->join == f->cfg->count;
     Id join = returns ? new_id(m) : label_id(&f->cfg->items[f->join]);
-    Id never = hidden_false_anew(m);
     EMIT_STATEMENT(m, SpvOpBranchConditional, never, join, side);
     if (returns) {
         Id type = f->function->begin->type;
