@@ -8,6 +8,7 @@ from .kernels import Kernel
 LACKED_BY = {
     # IGC reads the extension, but has no code for some of it, such as a 33-bit division.
     "SPV_INTEL_arbitrary_precision_integers": drivers.IGC_DRIVERS,
+    "_Z33__spirv_BuiltInGlobalInvocationIdi": ["igc-12504"],
 }
 
 
