@@ -15,7 +15,8 @@ typedef struct Need {
     const char *link;     /* null if the best account is our manual's */
     unsigned absent_in;   /* the builds that were seen not to have the bug */
 
-    /* The builds on which the rewrite is no cure. For them its findings are reported as left. */
+    /* The builds on which the rewrite is no cure. For them its findings are reported as left,
+     * and its edits dropped, so such a rule must not commit by itself. */
     unsigned incurable_in;
     const char *incurable_because;
 } Need;

@@ -15,6 +15,7 @@ foreach unit : [
   'aggregates/scalarize',
   'intel_cpu/folding',
   'intel_cpu/variance',
+  'pocl/demote',
   'pocl/prologues',
   'pocl/safe_shapes',
   'pocl/survey',

@@ -93,7 +93,7 @@ static void find_writers(Module *m, IdLists *writers)
 }
 
 /* What a variable holds also depends on who writes it, and where in it. */
-static Inputs add_writers(Flow *flow, Id variable)
+static Inputs add_writers(Flow *flow, Id variable, bool has_old_value)
 {
     Module *m = flow->m;
     Uniformity *u = flow->context;
@@ -102,15 +102,20 @@ static Inputs add_writers(Flow *flow, Id variable)
     u->has_writers = true;
 
     Inputs inputs = {0};
-    uint32_t count = 0;
+    uint32_t count = has_old_value;
+    FOR_EACH_LISTED (offset, &u->writers, id_node(m, variable))
+        count++;
     FOR_EACH_LISTED (offset, &u->writers, id_node(m, variable)) {
         const Inst *writer = inst_at(m, offset);
-        add_block_around(flow, writer);
-        add_operands(flow, writer);
+        /* Whoever reads what only one store fills has been to that store. */
+        if (count > 1 || op(writer) != SpvOpStore || word(writer, STORE_POINTER) != variable) {
+            add_block_around(flow, writer);
+            add_operands(flow, writer);
+            inputs.are_filtered = true;
+        }
         if (op(writer) != SpvOpStore && !is_a(writer, OP_COPY) &&
             opencl_op(m, writer) == NOT_OPENCL)
             inputs.own = DIVERGENT;
-        inputs.are_filtered |= ++count > 1 || word(writer, STORE_POINTER) != variable;
     }
     return inputs;
 }
@@ -119,7 +124,7 @@ static Inputs variable_inputs(Flow *flow, const Inst *variable)
 {
     Module *m = flow->m;
     if (is_private_variable(m, variable)) {
-        Inputs inputs = add_writers(flow, variable->id);
+        Inputs inputs = add_writers(flow, variable->id, initializer_of(variable));
         inputs.are_filtered |= id_get(variables_in_memory(m), variable->id);
         return inputs;
     }
@@ -135,7 +140,7 @@ static Inputs parameter_inputs(Flow *flow, const Inst *parameter)
     const Function *function = function_of(m, parameter);
     Inputs inputs = {.are_filtered = true};
     if (storage_class(m, parameter->type) == SpvStorageClassFunction)
-        inputs.own = add_writers(flow, parameter->id).own;
+        inputs.own = add_writers(flow, parameter->id, true).own;
     else
         inputs.are_filtered = has_role(m, function, CALLED_AGAIN);
     if (has_role(m, function, UNSEEN_CALLERS))

@@ -1,6 +1,8 @@
 /* PoCL's fast method hangs, crashes or gives wrong results on most control flow around barriers
  * that is not plain. A kernel that is not known to be safe is sent to its other method. */
 #include "analysis/calls.h"
+#include "analysis/effects.h"
+#include "pocl/demote.h"
 #include "pocl/prologues.h"
 #include "pocl/survey.h"
 #include "rule.h"
@@ -8,6 +10,7 @@
 
 static void steer_unsafe_kernels(Module *m)
 {
+    IdMap skips_in_loop = id_map(m, &m->scratch);
     FOR_EACH_FUNCTION (function, m) {
         const Survey *survey = survey_of(m, function);
         if (!survey->written.culprit || survey->falls_back || !is_root(m, function))
@@ -15,10 +18,18 @@ static void steer_unsafe_kernels(Module *m)
         if (is_kernel(m, function)) {
             steer_to_fallback(m, function);
             report_rewrite(m, survey->written.culprit);
+            if (survey->written.is_skipped_in_loop)
+                id_set(&skips_in_loop, function->begin->id, true);
         } else {
             report_left(m, survey->written.culprit,
                         "%s, and a kernel of another module may call it", survey->written.flaw);
         }
+    }
+    mark_callees(m, &skips_in_loop);
+    FOR_EACH_FUNCTION (function, m) {
+        Id id = function->begin->id;
+        if (id_get(&skips_in_loop, id) && id_get(waiting_functions(m), id) && function->entry)
+            demote_loop_values(m, function);
     }
 }
 

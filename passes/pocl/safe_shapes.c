@@ -8,6 +8,7 @@ void append_shape(Shape *shape, Shape next, const Inst *at)
 {
     shape->has_several |= next.has_several || (shape->last_barrier && next.last_barrier);
     shape->is_conditional |= next.is_conditional;
+    shape->is_skipped_in_loop |= next.is_skipped_in_loop;
     if (next.last_barrier)
         shape->last_barrier = at;
     if (next.ending != AFTER_NOTHING)
@@ -102,36 +103,51 @@ static const char *flaw_of_branch(const Judge *j, uint32_t block)
     return is_exiting(j->cfg, block) ? flaw_of_exit(j, block) : flaw_of_if(j, block);
 }
 
-static Shape flawed(Shape shape, const Inst *culprit, const char *flaw)
+static void note_flaw(Shape *shape, const Inst *culprit, const char *flaw)
 {
     append_shape(
-        &shape,
+        shape,
         (Shape){.is_conditional = true, .has_several = true, .culprit = culprit, .flaw = flaw},
         NULL);
-    return shape;
 }
 
 /* The optimizer puts a loop that is tested before its end under an `if`. */
-static bool may_be_bypassed(const Judge *j, uint32_t block)
+static void note_bypass(const Judge *j, Shape *shape, uint32_t block)
 {
-    return !is_exiting(j->cfg, block) || j->loops->innermost[block]->latch != block;
+    const Loop *loop = j->loops->innermost[block];
+    bool is_plain_exit = is_exiting(j->cfg, block) && j->cfg->items[block].successors.count == 2;
+    if (is_plain_exit && loop->latch == block && loop->latch_count == 1)
+        return;
+    shape->is_conditional = true;
+    shape->is_skipped_in_loop |= loop && (loop->parent || !is_plain_exit);
+}
+
+static const char *why_unclear(const Judge *j, Numbers with_barriers)
+{
+    FOR_EACH (uint32_t, block, with_barriers) {
+        if (!are_deciders_known(j->m, j->cfg, *block))
+            return "it is unclear which branches decide on a barrier";
+    }
+    return j->loops->is_irreducible ? "a function with a barrier has a loop with several entries"
+                                    : NULL;
 }
 
 static Shape judge(Judge *j, Shape shape, Numbers with_barriers)
 {
-    if (j->loops->is_irreducible)
-        return flawed(shape, shape.last_barrier, "its function has a loop with several entries");
-    FOR_EACH (uint32_t, block, with_barriers) {
-        if (!are_deciders_known(j->m, j->cfg, *block))
-            return flawed(shape, j->blocks[*block].last_barrier,
-                          "it is unclear which branches decide on a barrier");
+    if (why_unclear(j, with_barriers)) {
+        note_flaw(&shape, shape.last_barrier, why_unclear(j, with_barriers));
+        shape.is_skipped_in_loop = true;
+        return shape;
     }
+    FOR_EACH (uint32_t, block, with_barriers)
+        shape.is_skipped_in_loop |= j->loops->innermost[*block] && j->blocks[*block].is_conditional;
+
     Numbers deciding = find_deciding_blocks(j, with_barriers);
     FOR_EACH (uint32_t, block, deciding) {
-        const char *flaw = flaw_of_branch(j, *block);
+        const char *flaw = shape.culprit ? NULL : flaw_of_branch(j, *block);
         if (flaw)
-            return flawed(shape, j->cfg->items[*block].terminator, flaw);
-        shape.is_conditional |= may_be_bypassed(j, *block);
+            note_flaw(&shape, j->cfg->items[*block].terminator, flaw);
+        note_bypass(j, &shape, *block);
     }
     shape.ending = AFTER_NOTHING;
     for (uint32_t block = 0; block != j->cfg->count; block = j->joins[block])

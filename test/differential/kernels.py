@@ -9,7 +9,6 @@ from lab.producers import SYCL_PRODUCER, compile_opencl, compile_sycl, has_produ
 
 from .generators import ORIGINS, Draft, generator_of
 from .host import LAUNCH
-from .host import run_on_host as run_on_host  # noqa: PLC0414 - for test_kernels.py
 from .steps import Steps
 
 DRIVERS = [*drivers.CPU_DRIVERS, "igc-2"]

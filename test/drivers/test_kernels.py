@@ -3,7 +3,8 @@
 import re
 import unittest
 
-from differential.kernels import DRIVERS, Kernel, broken_promise, run_on_host
+from differential.host import run_on_host
+from differential.kernels import DRIVERS, Kernel, broken_promise
 from lab import drivers, tools
 from lab.producers import PRODUCERS, compile_opencl
 

@@ -1,0 +1,134 @@
+#include "pocl/demote.h"
+#include "analysis/calls.h"
+#include "analysis/effects.h"
+#include "analysis/loops.h"
+#include "analysis/pointers.h"
+#include "analysis/sources.h"
+#include "analysis/symbols.h"
+#include "ir/builder.h"
+#include "ir/operands.h"
+
+typedef struct Demotion {
+    Module *m;
+    const Function *function;
+    Cfg *cfg;
+    bool is_all_one_loop;
+    HashMap variables; /* by value */
+} Demotion;
+
+static bool may_repeat(const Demotion *d, uint32_t block)
+{
+    return d->is_all_one_loop || d->cfg->loops->innermost[block];
+}
+
+/* A pointer to a built-in, or to what becomes a register, is the same in each iteration. */
+static bool can_demote(const Demotion *d, const Inst *inst)
+{
+    Module *m = d->m;
+    if (!is_inside(d->function, inst) || inst == d->function->begin || !has_typed_result(inst) ||
+        !may_repeat(d, block_of(d->cfg, inst)))
+        return false;
+    if (!is_pointer(m, inst->type))
+        return int_width(m, inst->type) || float_width(m, inst->type) || is_bool(m, inst->type);
+    const Inst *origin = def(m, pointer_origin(m, inst->id));
+    return !is_a(inst, OP_VARIABLE) && built_in_of(m, origin->id) == NO_BUILT_IN &&
+           (!is_private_variable(m, origin) || id_get(variables_in_memory(m), origin->id));
+}
+
+static void store(Module *m, Id variable, Id value)
+{
+    EMIT_STATEMENT(m, SpvOpStore, variable, value, SpvMemoryAccessVolatileMask);
+}
+
+static Id reload(Demotion *d, Id value)
+{
+    Module *m = d->m;
+    if (!hash_get(&d->variables, value))
+        hash_set(&m->scratch, &d->variables, value,
+                 local_variable(m, d->function, type_of(m, value)));
+    return EMIT(m, SpvOpLoad, type_of(m, value), hash_get(&d->variables, value),
+                SpvMemoryAccessVolatileMask);
+}
+
+/* With a variable of its own, so that phis which swap values both read old ones. */
+static void demote_phi(Demotion *d, const Inst *phi, const Inst *end_of_phis)
+{
+    Module *m = d->m;
+    Id incoming = local_variable(m, d->function, phi->type);
+    for (uint32_t i = 0; i + 1 < arg_count(phi); i += 2) {
+        Id value = phi->arg[i];
+        cursor_before(m, d->cfg->items[block_of(d->cfg, def(m, phi->arg[i + 1]))].terminator);
+        store(m, incoming, can_demote(d, def(m, value)) ? reload(d, value) : value);
+    }
+    cursor_after(m, end_of_phis);
+    transfer_annotations(m, phi->id, MOVE_NAMES, phi->id);
+    replace_inst(m, phi, EMIT(m, SpvOpLoad, phi->type, incoming, SpvMemoryAccessVolatileMask));
+}
+
+/* The optimizer would make values of a private variable that is not read this way. Returns the
+ * new load, or null for any other instruction. */
+static uint32_t *make_private_load_volatile(Module *m, const Inst *inst)
+{
+    if (op(inst) != SpvOpLoad || !(memory_behind(m, word(inst, LOAD_POINTER)) & PRIVATE_MEMORY))
+        return NULL;
+    uint32_t *copy = edit_inst(m, inst, MAX(word_count(inst), LOAD_MEMORY_ACCESS + 1));
+    copy[LOAD_MEMORY_ACCESS] =
+        optional_word(inst, LOAD_MEMORY_ACCESS) | SpvMemoryAccessVolatileMask;
+    return copy;
+}
+
+/* `nearby` starts the code up to `inst` that has no label and no barrier. */
+static void reload_operands(Demotion *d, const Inst *inst, const Inst *nearby)
+{
+    Module *m = d->m;
+    uint32_t *copy = make_private_load_volatile(m, inst);
+    for (uint32_t i = first_operand(inst); i < word_count(inst); i++) {
+        const Inst *value = def(m, word(inst, i));
+        if (word_kind(m, inst, i) != WORD_ID || !can_demote(d, value) ||
+            (value > nearby && value < inst))
+            continue;
+        copy = copy ? copy : edit_operands(m, inst);
+        cursor_before(m, inst);
+        copy[i] = reload(d, value->id);
+    }
+}
+
+static void rewrite_uses(Demotion *d, const Block *block)
+{
+    const Inst *nearby = block->label, *end_of_phis = last_phi(d->m, block->label);
+    FOR_EACH_IN_BLOCK (inst, block) {
+        if (op(inst) == SpvOpPhi && can_demote(d, inst))
+            demote_phi(d, inst, end_of_phis);
+        else if (op(inst) != SpvOpPhi && !is_inert(d->m, inst))
+            reload_operands(d, inst, nearby);
+        if (may_wait(d->m, inst))
+            nearby = inst;
+    }
+}
+
+static void store_definitions(Demotion *d)
+{
+    Module *m = d->m;
+    const Inst *end_of_phis = NULL;
+    FOR_EACH_INST (inst, d->function) {
+        if (op(inst) == SpvOpLabel)
+            end_of_phis = last_phi(m, inst);
+        Id variable = has_typed_result(inst) ? hash_get(&d->variables, inst->id) : 0;
+        if (!variable)
+            continue;
+        if (!end_of_phis)
+            cursor_at_prologue(m, d->function);
+        else
+            cursor_after(m, op(inst) == SpvOpPhi ? end_of_phis : inst);
+        store(m, variable, inst->id);
+    }
+}
+
+void demote_loop_values(Module *m, const Function *function)
+{
+    Demotion d = {m, function, .cfg = cfg_of(m, function)};
+    d.is_all_one_loop = loop_tree(m, d.cfg)->is_irreducible || !is_kernel(m, function);
+    FOR_EACH (Block, block, *d.cfg)
+        rewrite_uses(&d, block);
+    store_definitions(&d);
+}
