@@ -8,28 +8,41 @@
 #include "rule.h"
 #include "transform/report.h"
 
+/* Returns whether it did. */
+static bool steer(Module *m, const Function *function, const Survey *survey)
+{
+    const Shape *shape = &survey->written;
+    if (shape->skipped_in_divergent_loop) {
+        report_left(m, shape->skipped_in_divergent_loop,
+                    "an iteration may skip a barrier, in a loop that may diverge: PoCL is right "
+                    "only if all work-items of a group run the same iterations");
+    }
+    if (!shape->culprit || survey->falls_back)
+        return false;
+    if (!is_kernel(m, function)) {
+        report_left(m, shape->culprit, "%s, and a kernel of another module may call it",
+                    shape->flaw);
+        return false;
+    }
+    steer_to_fallback(m, function);
+    report_rewrite(m, shape->culprit);
+    return true;
+}
+
 static void steer_unsafe_kernels(Module *m)
 {
-    IdMap skips_in_loop = id_map(m, &m->scratch);
+    IdMap irreducible = id_map(m, &m->scratch);
     FOR_EACH_FUNCTION (function, m) {
         const Survey *survey = survey_of(m, function);
-        if (!survey->written.culprit || survey->falls_back || !is_root(m, function))
-            continue;
-        if (is_kernel(m, function)) {
-            steer_to_fallback(m, function);
-            report_rewrite(m, survey->written.culprit);
-            if (survey->written.is_skipped_in_loop)
-                id_set(&skips_in_loop, function->begin->id, true);
-        } else {
-            report_left(m, survey->written.culprit,
-                        "%s, and a kernel of another module may call it", survey->written.flaw);
-        }
+        if (survey->written.last_barrier && is_root(m, function) && steer(m, function, survey) &&
+            survey->written.is_irreducible)
+            id_set(&irreducible, function->begin->id, true);
     }
-    mark_callees(m, &skips_in_loop);
+    mark_callees(m, &irreducible);
     FOR_EACH_FUNCTION (function, m) {
         Id id = function->begin->id;
-        if (id_get(&skips_in_loop, id) && id_get(waiting_functions(m), id) && function->entry)
-            demote_loop_values(m, function);
+        if (id_get(&irreducible, id) && id_get(waiting_functions(m), id) && function->entry)
+            demote_values(m, function);
     }
 }
 

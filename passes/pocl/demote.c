@@ -1,7 +1,6 @@
 #include "pocl/demote.h"
-#include "analysis/calls.h"
+#include "analysis/cfg.h"
 #include "analysis/effects.h"
-#include "analysis/loops.h"
 #include "analysis/pointers.h"
 #include "analysis/sources.h"
 #include "analysis/symbols.h"
@@ -12,21 +11,14 @@ typedef struct Demotion {
     Module *m;
     const Function *function;
     Cfg *cfg;
-    bool is_all_one_loop;
     HashMap variables; /* by value */
 } Demotion;
-
-static bool may_repeat(const Demotion *d, uint32_t block)
-{
-    return d->is_all_one_loop || d->cfg->loops->innermost[block];
-}
 
 /* A pointer to a built-in, or to what becomes a register, is the same in each iteration. */
 static bool can_demote(const Demotion *d, const Inst *inst)
 {
     Module *m = d->m;
-    if (!is_inside(d->function, inst) || inst == d->function->begin || !has_typed_result(inst) ||
-        !may_repeat(d, block_of(d->cfg, inst)))
+    if (!is_inside(d->function, inst) || inst == d->function->begin || !has_typed_result(inst))
         return false;
     if (!is_pointer(m, inst->type))
         return int_width(m, inst->type) || float_width(m, inst->type) || is_bool(m, inst->type);
@@ -124,10 +116,9 @@ static void store_definitions(Demotion *d)
     }
 }
 
-void demote_loop_values(Module *m, const Function *function)
+void demote_values(Module *m, const Function *function)
 {
     Demotion d = {m, function, .cfg = cfg_of(m, function)};
-    d.is_all_one_loop = loop_tree(m, d.cfg)->is_irreducible || !is_kernel(m, function);
     FOR_EACH (Block, block, *d.cfg)
         rewrite_uses(&d, block);
     store_definitions(&d);

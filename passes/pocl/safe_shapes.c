@@ -9,6 +9,9 @@ void append_shape(Shape *shape, Shape next, const Inst *at)
     shape->has_several |= next.has_several || (shape->last_barrier && next.last_barrier);
     shape->is_conditional |= next.is_conditional;
     shape->is_skipped_in_loop |= next.is_skipped_in_loop;
+    shape->is_irreducible |= next.is_irreducible;
+    if (!shape->skipped_in_divergent_loop)
+        shape->skipped_in_divergent_loop = next.skipped_in_divergent_loop;
     if (next.last_barrier)
         shape->last_barrier = at;
     if (next.ending != AFTER_NOTHING)
@@ -111,36 +114,50 @@ static void note_flaw(Shape *shape, const Inst *culprit, const char *flaw)
         NULL);
 }
 
+static void note_skip(const Judge *j, Shape *shape, uint32_t header, const Inst *at)
+{
+    shape->is_skipped_in_loop = true;
+    if (!shape->skipped_in_divergent_loop && may_diverge(j->m, label_id(&j->cfg->items[header])))
+        shape->skipped_in_divergent_loop = at;
+}
+
 /* The optimizer puts a loop that is tested before its end under an `if`. */
 static void note_bypass(const Judge *j, Shape *shape, uint32_t block)
 {
     const Loop *loop = j->loops->innermost[block];
-    bool is_plain_exit = is_exiting(j->cfg, block) && j->cfg->items[block].successors.count == 2;
-    if (is_plain_exit && loop->latch == block && loop->latch_count == 1)
-        return;
+    if (is_exiting(j->cfg, block) && j->cfg->items[block].successors.count == 2) {
+        if (loop->latch == block && loop->latch_count == 1)
+            return;
+        loop = loop->parent;
+    }
     shape->is_conditional = true;
-    shape->is_skipped_in_loop |= loop && (loop->parent || !is_plain_exit);
+    if (loop)
+        note_skip(j, shape, loop->header, j->cfg->items[block].terminator);
 }
 
-static const char *why_unclear(const Judge *j, Numbers with_barriers)
+static void note_barriers_in(const Judge *j, Shape *shape, uint32_t block)
 {
-    FOR_EACH (uint32_t, block, with_barriers) {
-        if (!are_deciders_known(j->m, j->cfg, *block))
-            return "it is unclear which branches decide on a barrier";
+    const Shape *own = &j->blocks[block];
+    const Loop *loop = j->loops->innermost[block];
+    if (!are_deciders_known(j->m, j->cfg, block)) {
+        note_flaw(shape, own->last_barrier, "it is unclear which branches decide on a barrier");
+        if (loop)
+            note_skip(j, shape, block, own->last_barrier);
     }
-    return j->loops->is_irreducible ? "a function with a barrier has a loop with several entries"
-                                    : NULL;
+    if (own->is_skipped_in_loop)
+        note_skip(j, shape, block, own->last_barrier);
+    if (own->is_conditional && loop)
+        note_skip(j, shape, loop->header, own->last_barrier);
 }
 
 static Shape judge(Judge *j, Shape shape, Numbers with_barriers)
 {
-    if (why_unclear(j, with_barriers)) {
-        note_flaw(&shape, shape.last_barrier, why_unclear(j, with_barriers));
-        shape.is_skipped_in_loop = true;
-        return shape;
-    }
+    shape.is_irreducible |= j->loops->is_irreducible;
+    if (j->loops->is_irreducible)
+        note_flaw(&shape, shape.last_barrier,
+                  "a function with a barrier has a loop with several entries");
     FOR_EACH (uint32_t, block, with_barriers)
-        shape.is_skipped_in_loop |= j->loops->innermost[*block] && j->blocks[*block].is_conditional;
+        note_barriers_in(j, &shape, *block);
 
     Numbers deciding = find_deciding_blocks(j, with_barriers);
     FOR_EACH (uint32_t, block, deciding) {

@@ -18,12 +18,17 @@ typedef enum { AFTER_NOTHING, AFTER_BARRIER, AFTER_BRANCH } Ending;
 typedef struct Shape {
     const Inst *last_barrier; /* or call to one; null if it has none */
     bool is_conditional;      /* some path may go round a barrier */
-    bool is_skipped_in_loop;  /* an iteration may go round one */
+    bool is_irreducible;
+    bool is_skipped_in_loop; /* an iteration may go round one */
     bool has_several;
     Ending ending;
 
     const Inst *culprit; /* null if the shape is safe */
     const char *flaw;
+
+    /* With either method PoCL adds barriers to a loop that has one. That is wrong if the iterations
+     * skip this one, and work-items do not all run the same. */
+    const Inst *skipped_in_divergent_loop;
 } Shape;
 
 /* Adds what comes next in a block. `at` is the barrier or the call. */
