@@ -49,25 +49,35 @@ static Id hidden_true_anew(Module *m)
     return is_not_zero(m, load_hidden(m, constant(m, int_type(m, 32), 1)));
 }
 
-void steer_to_fallback(Module *m, const Function *kernel)
+static void emit_group_barrier(Module *m)
 {
     Id word_type = int_type(m, 32), group = constant(m, word_type, SpvScopeWorkgroup);
     Id fence = constant(m, word_type,
                         SpvMemorySemanticsSequentiallyConsistentMask |
                             SpvMemorySemanticsWorkgroupMemoryMask);
-    cursor_at_prologue(m, kernel);
-    NewLoop loop = push_loop(m);
-    break_if(m, &loop, hidden_true_anew(m));
     EMIT_STATEMENT(m, SpvOpControlBarrier, group, group, fence);
-    break_if(m, &loop, hidden_true_anew(m));
-    pop_loop(m, &loop);
 }
 
-/* The block starts with `first`, and then leaves its loop or not by a volatile load. */
-static bool has_lasting_exit(const Module *m, const Cfg *cfg, uint32_t block, const Inst *first)
+/* PoCL before 7.0 stays with its fast method. Since both barriers are certain, it then copies
+ * nothing, and treats the rest of the kernel as it would have. */
+void steer_to_fallback(Module *m, const Function *kernel)
+{
+    cursor_at_prologue(m, kernel);
+    NewLoop loop = push_loop(m);
+    emit_group_barrier(m);
+    break_if(m, &loop, hidden_true_anew(m));
+    break_if(m, &loop, hidden_true_anew(m));
+    pop_loop(m, &loop);
+    emit_group_barrier(m);
+}
+
+/* The block leaves its loop or not by a volatile load of its own. */
+static bool has_lasting_exit(const Module *m, const Cfg *cfg, uint32_t block)
 {
     const Inst *test = is_exiting(cfg, block) ? def(m, test_of(&cfg->items[block])) : UNDEFINED;
-    return op(test) == SpvOpINotEqual && is_volatile_load(first) && test->arg[0] == first->id;
+    const Inst *load = op(test) == SpvOpINotEqual ? def(m, test->arg[0]) : UNDEFINED;
+    return is_volatile_load(load) && load > cfg->items[block].label &&
+           load < cfg->items[block].terminator;
 }
 
 bool has_fallback_loop(Module *m, Cfg *cfg)
@@ -76,14 +86,13 @@ bool has_fallback_loop(Module *m, Cfg *cfg)
     for (uint32_t header = 0; header < cfg->count; header++) {
         const Block *block = &cfg->items[header];
         if (!is_loop_header(loops, header) || loops->innermost[header]->parent ||
-            !has_lasting_exit(m, cfg, header, next_inst(block->label)) ||
+            op(next_inst(block->label)) != SpvOpControlBarrier ||
+            !has_lasting_exit(m, cfg, header) ||
             !dominates(dominator_tree(m, cfg, BACKWARDS), header, 0))
             continue;
         FOR_EACH (uint32_t, next, block->successors) {
-            const Inst *first = next_inst(cfg->items[*next].label);
-            if (loops->innermost[*next] == loops->innermost[header] &&
-                op(first) == SpvOpControlBarrier &&
-                has_lasting_exit(m, cfg, *next, next_inst(first)))
+            if (*next != header && loops->innermost[*next] == loops->innermost[header] &&
+                has_lasting_exit(m, cfg, *next))
                 return true;
         }
     }

@@ -1,4 +1,5 @@
-/* Two pieces of code that do nothing, and at the start of a kernel change how PoCL compiles it. */
+/* Two pieces of code that compute nothing, and at the start of a kernel change how PoCL compiles
+ * it. */
 #ifndef SPVL_PROLOGUES_H
 #define SPVL_PROLOGUES_H
 
