@@ -15,12 +15,14 @@ units = [
   'analysis/symbols',
   'analysis/uniformity',
   'api/rules',
+  'api/step',
   'ir/arena',
   'ir/builder',
   'ir/containers',
   'ir/control',
   'ir/edits',
   'ir/failure',
+  'ir/features',
   'ir/globals',
   'ir/grammar',
   'ir/module',
@@ -36,13 +38,15 @@ units = [
   'transform/lower',
   'transform/report',
 ]
-core_headers = pass_headers + files('rule.h')
+core_headers = pass_headers + files('ir/commit.h', 'rule.h')
 core_sources = pass_sources + files(
   'api/legalize.c',
   'api/options.c',
   'api/targets.c',
   'ir/annotations.c',
   'ir/index.c',
+  'ir/interfaces.c',
+  'ir/settle.c',
   'ir/substitutes.c',
   'ir/writer.c',
 )

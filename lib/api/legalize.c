@@ -1,6 +1,7 @@
 /* The call from bytes to bytes, and its result. */
 #include "api/rules.h"
-#include "ir/edits.h"
+#include "api/step.h"
+#include "ir/features.h"
 #include "ir/reader.h"
 #include "transform/report.h"
 
@@ -22,26 +23,12 @@ const char *spvl_version(void)
 
 static const char *why_not_a_kernel(const Module *m)
 {
-    FOR_EACH_OP (capability, m, SpvOpCapability) {
-        if (word(capability, 1) == SpvCapabilityShader)
-            return "it is a shader module, and the rules are for OpenCL kernels";
-    }
-    uint32_t addressing = word(m->memory_model, 1);
+    if (has_capability(m, SpvCapabilityShader))
+        return "it is a shader module, and the rules are for OpenCL kernels";
+    uint32_t addressing = word(m->memory_model, MEMORY_MODEL_ADDRESSING_MODEL);
     if (addressing != SpvAddressingModelPhysical32 && addressing != SpvAddressingModelPhysical64)
         return "like a shader it lacks physical addressing, and the rules are for OpenCL kernels";
     return NULL;
-}
-
-static void run_rule(Module *m, const Rule *rule, bool rewrites, const char *incurable_because)
-{
-    m->report->rule = rule->name;
-    m->report->incurable_because = incurable_because;
-    rule->run(m);
-    if (rewrites)
-        commit(m);
-    else
-        discard_edits(m);
-    arena_clear(&m->scratch);
 }
 
 static void run_rules(Module *m, spvl_result *result, const Plan *plan)
@@ -51,6 +38,7 @@ static void run_rules(Module *m, spvl_result *result, const Plan *plan)
     read_module(m, result->bytes, result->size);
     result->skipped = why_not_a_kernel(m);
 
+    begin_steps(m);
     for (size_t i = 0; i < RULE_COUNT && !result->skipped; i++) {
         if (plan->rewrites[i] || plan->incurable_because[i])
             run_rule(m, pipeline[i], plan->rewrites[i], plan->incurable_because[i]);

@@ -1,5 +1,27 @@
 #include "ir/builder.h"
 
+/* The leading ids are enough to catch a 0 from a query that had no answer. */
+static inline bool has_ids_in_bound(const Module *m, const uint32_t *words)
+{
+    const Inst *inst = (const Inst *)words;
+    for (uint32_t i = 1; i <= opcode_info(op(inst))->leading_ids && i < word_count(inst); i++) {
+        if (!words[i] || words[i] >= m->bound)
+            return false;
+    }
+    return true;
+}
+
+static inline bool is_type(const Module *m, Id id)
+{
+    return is_a(def(m, id), OP_TYPE) || !is_known_opcode(op(def(m, id)));
+}
+
+/* An id that is yet to be defined has no type to compare. */
+static inline bool may_have_type(const Module *m, Id value, Id type)
+{
+    return !is_defined(m, value) || type_of(m, value) == type;
+}
+
 static Inst *write_inst(Module *m, Id id, uint32_t opcode, Id type, const uint32_t *args,
                         uint32_t count)
 {
@@ -8,6 +30,8 @@ static Inst *write_inst(Module *m, Id id, uint32_t opcode, Id type, const uint32
     words[2] = id;
     for (uint32_t i = 0; i < count; i++)
         words[3 + i] = args[i];
+    ASSERT(has_typed_result((const Inst *)words) || !is_known_opcode(opcode));
+    ASSERT(is_type(m, type) && has_ids_in_bound(m, words));
     define(m, id, words);
     return (Inst *)words;
 }
@@ -29,6 +53,7 @@ void emit_statement_words(Module *m, uint32_t opcode, const uint32_t *operands, 
     uint32_t *words = insert_at(m, &edits(m)->cursor, opcode, 1 + count);
     for (uint32_t i = 0; i < count; i++)
         words[1 + i] = operands[i];
+    ASSERT(has_ids_in_bound(m, words));
 }
 
 void emit_return(Module *m, Id value)
@@ -39,9 +64,9 @@ void emit_return(Module *m, Id value)
 Id split_entry(Module *m, const Function *function)
 {
     Id entry = new_id(m);
-    edit_operands(m, function->entry)[1] = entry;
+    edit_operands(m, function->entry)[LABEL_RESULT] = entry;
     cursor_at_prologue(m, function);
-    return word(function->entry, 1);
+    return word(function->entry, LABEL_RESULT);
 }
 
 Id promise(Module *m, Id type)
@@ -64,16 +89,19 @@ Id binary_with(Module *m, uint32_t opcode, Id a, uint64_t bits)
 
 Id compare(Module *m, uint32_t opcode, Id a, Id b)
 {
+    ASSERT(may_have_type(m, b, type_of(m, a)));
     return EMIT(m, opcode, shaped_like(m, type_of(m, a), bool_type(m)), a, b);
 }
 
 Id choose(Module *m, Id condition, Id if_true, Id if_false)
 {
+    ASSERT(is_bool(m, type_of(m, condition)) && may_have_type(m, if_false, type_of(m, if_true)));
     return EMIT(m, SpvOpSelect, type_of(m, if_true), condition, if_true, if_false);
 }
 
 Id opencl(Module *m, uint32_t instruction, Id a, Id b)
 {
+    ASSERT(is_opencl_number(m, type_of(m, a)));
     Id set = opencl_import(m);
     return EMIT(m, SpvOpExtInst, type_of(m, a), set, instruction, a, b);
 }
@@ -86,6 +114,7 @@ Id extract(Module *m, Id composite, uint32_t index)
 
 Id insert(Module *m, Id composite, uint32_t index, Id member)
 {
+    ASSERT(may_have_type(m, member, member_type(m, type_of(m, composite), index)));
     return EMIT(m, SpvOpCompositeInsert, type_of(m, composite), member, composite, index);
 }
 
@@ -104,6 +133,7 @@ Id cast_pointer(Module *m, Id pointer, Id pointee_type)
 static Id resize(Module *m, uint32_t opcode, Id value, uint32_t width)
 {
     Id type = type_of(m, value);
+    ASSERT(int_width(m, type) && width);
     if (int_width(m, type) == width)
         return value;
     return EMIT(m, opcode, shaped_like(m, type, int_type(m, width)), value);

@@ -31,6 +31,7 @@ Id binary(Module *m, uint32_t opcode, Id a, Id b);
 Id binary_with(Module *m, uint32_t opcode, Id a, uint64_t bits);
 Id compare(Module *m, uint32_t opcode, Id a, Id b);
 Id choose(Module *m, Id condition, Id if_true, Id if_false);
+/* For a type that passes is_opencl_number(). */
 Id opencl(Module *m, uint32_t instruction, Id a, Id b);
 Id extract(Module *m, Id composite, uint32_t index);
 Id insert(Module *m, Id composite, uint32_t index, Id member);

@@ -1,11 +1,12 @@
 #include "ir/control.h"
+#include "ir/commit.h"
 
 static Id start_block(Module *m, Id label)
 {
     Edits *e = edits(m);
     EMIT_STATEMENT(m, SpvOpLabel, label);
-    hash_set(&m->version_arena, &e->tails, e->cursor.offset, label);
-    return e->cursor.label = label;
+    e->splits_blocks = true;
+    return e->cursor.label = e->cursor.splice->tail = label;
 }
 
 /* Returns the block that it ends. */
@@ -28,6 +29,7 @@ Id split_block(Module *m)
 
 If push_if(Module *m, Id condition)
 {
+    ASSERT(is_scalar_bool(m, condition));
     Id then = new_id(m), otherwise = new_id(m);
     EMIT_STATEMENT(m, SpvOpBranchConditional, condition, then, otherwise);
     start_block(m, then);
@@ -50,6 +52,7 @@ void pop_if(Module *m, If *branch)
 
 Id if_phi(Module *m, const If *branch, Id then_value, Id else_value)
 {
+    ASSERT(edits(m)->cursor.label == branch->join);
     return EMIT(m, SpvOpPhi, type_of(m, then_value), then_value, branch->last_of_then, else_value,
                 branch->last_of_else);
 }
@@ -66,11 +69,13 @@ NewLoop push_loop(Module *m)
 
 Id loop_phi(Module *m, const NewLoop *loop, Id first, Id next)
 {
+    ASSERT(edits(m)->cursor.label == loop->header);
     return EMIT(m, SpvOpPhi, type_of(m, first), first, loop->preheader, next, loop->latch);
 }
 
 void break_if(Module *m, const NewLoop *loop, Id condition)
 {
+    ASSERT(is_scalar_bool(m, condition));
     Id rest = new_id(m);
     EMIT_STATEMENT(m, SpvOpBranchConditional, condition, loop->exit, rest);
     start_block(m, rest);
@@ -83,33 +88,62 @@ void pop_loop(Module *m, const NewLoop *loop)
     start_block(m, loop->exit);
 }
 
-/* By old label. */
-static IdMap find_last_parts(Module *m, const HashMap *tails)
+/* The label of the block that has the instruction in front of `offset`. */
+static Id label_before(const Numbers *labels, const Module *m, uint32_t offset)
 {
-    IdMap last_parts = id_map(m, &m->scratch);
-    FOR_EACH_FUNCTION (function, m) {
-        Id label = 0;
-        FOR_EACH_INST (inst, function) {
-            Id tail = hash_get(tails, offset_of(m, inst));
-            if (op(inst) == SpvOpLabel)
-                label = word(inst, LABEL_RESULT);
-            else if (tail)
-                id_set(&last_parts, label, tail);
-        }
+    const uint32_t *found = labels->items;
+    for (uint32_t count = labels->count; count > 1; count -= count / 2)
+        found += found[count / 2] < offset ? count / 2 : 0;
+    return found ? word(inst_at(m, *found), LABEL_RESULT) : 0;
+}
+
+static bool is_between_blocks(const Inst *next)
+{
+    return op(next) == SpvOpLabel || op(next) == SpvOpFunction || op(next) == SpvOpFunctionEnd;
+}
+
+/* By old label: the splice, from 1, that has the block's last part. */
+static IdMap find_last_splits(Module *m, const Edits *e)
+{
+    Numbers labels = {0};
+    FOR_EACH_OP (label, m, SpvOpLabel)
+        PUSH(&m->scratch, labels, offset_of(m, label));
+
+    IdMap last_splits = id_map(m, &m->scratch);
+    for (uint32_t i = 0; i < e->splices.count; i++) {
+        const Splice *splice = e->splices.items[i];
+        /* A splice behind a terminator has blocks of its own, and splits none. */
+        if (!splice->tail || splice->offset == m->size ||
+            is_between_blocks(inst_at(m, splice->offset)))
+            continue;
+        Id label = label_before(&labels, m, splice->offset);
+        uint32_t last = id_get(&last_splits, label);
+        if (!last || splice_order(splice) > splice_order(e->splices.items[last - 1]))
+            id_set(&last_splits, label, splice->age + 1);
     }
-    return last_parts;
+    return last_splits;
+}
+
+static void rename_predecessors(const Edits *e, const IdMap *last_splits, Inst *phi)
+{
+    for (uint32_t i = 1; op(phi) == SpvOpPhi && i < arg_count(phi); i += 2) {
+        uint32_t last = id_get(last_splits, phi->arg[i]);
+        if (last)
+            phi->arg[i] = e->splices.items[last - 1]->tail;
+    }
 }
 
 void rename_split_predecessors(Module *m)
 {
-    if (!edits(m)->tails.count)
+    const Edits *e = edits(m);
+    if (!e->splits_blocks)
         return;
-    IdMap last_parts = find_last_parts(m, &edits(m)->tails);
-    FOR_EACH_OP (phi, m, SpvOpPhi) {
-        for (uint32_t i = 1; i < arg_count(phi) && !id_get(&edits(m)->is_replaced, phi->id);
-             i += 2) {
-            if (id_get(&last_parts, phi->arg[i]))
-                ((Inst *)edit_operands(m, phi))->arg[i] = id_get(&last_parts, phi->arg[i]);
-        }
+    IdMap last_splits = find_last_splits(m, e);
+    for (uint32_t i = 0; i < e->splices.count; i++) {
+        for (Pending *pending = e->splices.items[i]->first; pending; pending = pending->next)
+            rename_predecessors(e, &last_splits, (Inst *)pending->words);
     }
+    uint32_t *words = own_words(m);
+    FOR_EACH_OP (phi, m, SpvOpPhi)
+        rename_predecessors(e, &last_splits, (Inst *)(words + offset_of(m, phi)));
 }

@@ -1,12 +1,12 @@
 /* Builds control flow at the cursor. The block there is split, and its old instructions go on after
- * the construct. Constructs nest, and a pass that builds several at one place uses one cursor. */
+ * the construct. Constructs nest. At the commit, each phi that names a split block gets its last
+ * part. */
 #ifndef SPVL_CONTROL_H
 #define SPVL_CONTROL_H
 
 #include "ir/builder.h"
 
-/* Ends the block at the cursor with a branch to a new one, and returns that. Until the commit, the
- * phis of the old block's successors may be changed only through edit_operands(). */
+/* Ends the block at the cursor with a branch to a new one, and returns that. */
 Id split_block(Module *m);
 
 typedef struct If {
@@ -31,8 +31,5 @@ NewLoop push_loop(Module *m);
 Id loop_phi(Module *m, const NewLoop *loop, Id first, Id next);
 void break_if(Module *m, const NewLoop *loop, Id condition);
 void pop_loop(Module *m, const NewLoop *loop);
-
-/* A step of commit(): phis name the last part of each block that was split. */
-void rename_split_predecessors(Module *m);
 
 #endif

@@ -1,4 +1,5 @@
 #include "ir/edits.h"
+#include "ir/commit.h"
 #include "ir/operands.h"
 #include "ir/types.h"
 
@@ -26,6 +27,12 @@ Id new_id(Module *m)
     return m->bound++;
 }
 
+/* Of this version, and so not made by an edit. */
+static inline bool is_old(const Module *m, const Inst *inst)
+{
+    return (uintptr_t)inst - (uintptr_t)m->words < m->size * sizeof *m->words;
+}
+
 void cursor_at(Module *m, uint32_t offset, Rank rank)
 {
     edits(m)->cursor = (Cursor){.offset = offset, .rank = rank};
@@ -34,6 +41,7 @@ void cursor_at(Module *m, uint32_t offset, Rank rank)
 /* Nothing may come between a merge instruction and its branch. */
 void cursor_before(Module *m, const Inst *inst)
 {
+    ASSERT(is_old(m, inst));
     if (is_a(inst, OP_BRANCH)) {
         const Inst *merge = previous_inst(m, inst);
         inst = op(merge) == SpvOpLoopMerge || op(merge) == SpvOpSelectionMerge ? merge : inst;
@@ -43,6 +51,7 @@ void cursor_before(Module *m, const Inst *inst)
 
 void cursor_after(Module *m, const Inst *inst)
 {
+    ASSERT(is_old(m, inst));
     cursor_at(m, offset_of(m, next_inst(inst)), RANK_AFTER_PREVIOUS);
 }
 
@@ -66,8 +75,8 @@ void cursor_at_prologue(Module *m, const Function *function)
 static Splice *new_splice(Module *m, uint32_t offset, Rank rank)
 {
     Splice *splice = arena_alloc(&m->version_arena, sizeof *splice);
-    *splice = (Splice){.offset = offset, .rank = rank};
     Edits *e = edits(m);
+    *splice = (Splice){.offset = offset, .rank = rank, .age = e->splices.count};
     PUSH(&m->version_arena, e->splices, splice);
     return splice;
 }
@@ -89,6 +98,8 @@ static void check_growth(Module *m, uint32_t opcode, uint32_t length)
 
 uint32_t *insert_at(Module *m, Cursor *cursor, uint32_t opcode, uint32_t length)
 {
+    ASSERT(cursor->splice || (cursor->offset >= HEADER_WORDS && cursor->offset <= m->size));
+    ASSERT(length >= opcode_info(opcode)->min_words);
     check_growth(m, opcode, length);
     if (!cursor->splice)
         cursor->splice = new_splice(m, cursor->offset, cursor->rank);
@@ -103,14 +114,28 @@ uint32_t *insert_at(Module *m, Cursor *cursor, uint32_t opcode, uint32_t length)
     return pending->words;
 }
 
+uint32_t *insert_string(Module *m, Cursor *cursor, uint32_t opcode, uint32_t at, const char *base,
+                        const char *suffix)
+{
+    size_t base_length = strlen(base), suffix_size = strlen(suffix) + 1;
+    uint32_t length = at + (uint32_t)(base_length + suffix_size + 3) / 4;
+    uint32_t *words = insert_at(m, cursor, opcode, length);
+    words[length - 1] = 0;
+    char *text = memcpy(words + at, base, base_length);
+    memcpy(text + base_length, suffix, suffix_size);
+    return words;
+}
+
 void define(Module *m, Id id, const uint32_t *words)
 {
+    ASSERT(id && id < m->bound);
     if (id >= m->first_new_id)
         m->defs[id] = (const Inst *)words;
 }
 
 static Splice *new_removal(Module *m, const Inst *inst)
 {
+    ASSERT(is_old(m, inst));
     Splice *splice = new_splice(m, offset_of(m, inst), RANK_REPLACEMENT);
     splice->removed_words = word_count(inst);
     return splice;
@@ -139,8 +164,20 @@ uint32_t *edit_operands(Module *m, const Inst *inst)
     return e->splices.items[hash_get(&e->copies, offset_of(m, inst)) - 1]->first->words;
 }
 
+void set_substitute(Module *m, Id id, Id substitute)
+{
+    ASSERT(substitute && substitute < m->bound && substitute != id);
+    Edits *e = edits(m);
+    id_set(&e->is_replaced, id, true);
+    id_set(&e->substitutes, id, substitute);
+    PUSH(&m->version_arena, e->substituted, id);
+    transfer_annotations(m, id, MOVE_NAMES, substitute >= m->first_new_id ? substitute : 0);
+}
+
 void replace_inst(Module *m, const Inst *inst, Id value)
 {
+    ASSERT(find_function(m, inst));
+    ASSERT(!is_defined(m, value) || type_of(m, value) == inst->type);
     Edits *e = edits(m);
     remove_inst(m, inst);
     id_set(&e->is_replaced, inst->id, true);
@@ -155,13 +192,25 @@ void replace_inst(Module *m, const Inst *inst, Id value)
         uint32_t *copy = insert_at(m, &e->cursor, SpvOpCopyObject, 4);
         memcpy(copy + 1, (uint32_t[]){inst->type, inst->id, value}, 3 * sizeof *copy);
     } else {
-        id_set(&e->substitutes, inst->id, value);
-        PUSH(&m->version_arena, e->substituted, inst->id);
-        transfer_annotations(m, inst->id, MOVE_NAMES, value >= m->first_new_id ? value : 0);
+        set_substitute(m, inst->id, value);
     }
+}
+
+bool replace_global(Module *m, Id old, Id substitute)
+{
+    const Inst *from = def(m, old), *to = def(m, substitute);
+    ASSERT(!find_function(m, from) && is_defined(m, substitute) && !find_function(m, to));
+    ASSERT(is_a(from, OP_TYPE) == is_a(to, OP_TYPE));
+    if (has_unreadable_mention(m, old))
+        return false;
+    remove_inst(m, from);
+    set_substitute(m, old, substitute);
+    edits(m)->unsettles_globals |= is_a(from, OP_TYPE) || !is_old(m, to) || to > from;
+    return true;
 }
 
 void transfer_annotations(Module *m, Id id, AnnotationTransfer transfer, Id receiver)
 {
+    ASSERT(id < m->bound && receiver < m->bound);
     id_set(&edits(m)->transfers, id, receiver << 3 | transfer);
 }

@@ -17,8 +17,16 @@ typedef struct Pending {
 typedef struct Splice {
     uint32_t offset, removed_words;
     Rank rank;
+    uint32_t age; /* how many were made before it */
+    Id tail;      /* the last block that the builder started in it */
     Pending *first, *last;
 } Splice;
+
+/* Splices are written by place, then rank, then age. */
+static inline uint64_t splice_order(const Splice *splice)
+{
+    return pair_key(splice->offset << 2 | splice->rank, splice->age);
+}
 
 /* Where the next instruction goes. A plain value, so it can be saved and restored. */
 typedef struct Cursor {
@@ -38,12 +46,14 @@ typedef struct Edits {
     uint64_t added_words;
     uint32_t version;
     IdMap is_replaced, substitutes;
-    Numbers substituted; /* the ids that have one */
-    IdMap transfers;     /* the receiver, then 3 bits of AnnotationTransfer */
-    Numbers interface;
-    HashMap is_listed;     /* in that */
+    Numbers substituted;    /* the ids that have one */
+    IdMap transfers;        /* the receiver, then 3 bits of AnnotationTransfer */
+    bool unsettles_globals; /* a substitute may repeat a type, or come after a use */
+    bool splits_blocks;
+    Numbers interface;     /* the variables to list */
+    HashMap features;      /* whether each was added or dropped */
+    HashMap is_listed;     /* in `interface` */
     HashMap copies;        /* by offset: the splice, from 1, that edit_operands() made */
-    HashMap tails;         /* by offset: the label of the last new block that starts there */
     HashMap prologue_ends; /* by function id */
 } Edits;
 
@@ -64,6 +74,9 @@ void cursor_at_prologue(Module *m, const Function *function);
 
 /* Adds an instruction at a cursor. The caller fills in its words after the first. */
 uint32_t *insert_at(Module *m, Cursor *cursor, uint32_t opcode, uint32_t length);
+/* The same for one that ends in the string `base` + `suffix`, from word `at` on. */
+uint32_t *insert_string(Module *m, Cursor *cursor, uint32_t opcode, uint32_t at, const char *base,
+                        const char *suffix);
 /* Lets def() find a finished new instruction. */
 void define(Module *m, Id id, const uint32_t *words);
 
@@ -75,21 +88,23 @@ uint32_t *edit_inst(Module *m, const Inst *inst, uint32_t length);
 /* The same for a change of operands, which may be asked for several times. */
 uint32_t *edit_operands(Module *m, const Inst *inst);
 
-/* Removes `inst`, whose users get `value`. The cursor must be where `inst` was. */
+/* Removes `inst` from its function, and gives its users `value`. The cursor must be where `inst`
+ * was. */
 void replace_inst(Module *m, const Inst *inst, Id value);
+
+/* Replaces a type, constant or variable throughout the module with one that is not made from it.
+ * Types that become duplicates are merged. Does nothing and returns false if an instruction that
+ * we cannot read may use it, or if it is a pointer type with a forward declaration. */
+bool replace_global(Module *m, Id old, Id substitute);
 
 void transfer_annotations(Module *m, Id id, AnnotationTransfer transfer, Id receiver);
 
-/* Makes every entry point name a global variable, if it has to. */
+/* Has each entry point list a global variable, if it must: if the edits make its call tree use it.
+ */
 void list_in_interfaces(Module *m, Id variable);
 
 /* Writes and indexes the edited module, if there are edits. Every pointer into the old one dies. */
 bool commit(Module *m);
 void discard_edits(Module *m);
-
-/* The steps of commit(). The first turns the transfers and the interface into edits. The
- * second changes the new instructions, and the old ones in `owned_words`. */
-void edit_annotations(Module *m);
-void substitute_uses(Module *m);
 
 #endif

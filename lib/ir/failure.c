@@ -2,6 +2,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 _Noreturn void fail(Failure *failure, spvl_status status, int64_t offset, const char *format, ...)
 {
@@ -18,3 +19,14 @@ _Noreturn void fail(Failure *failure, spvl_status status, int64_t offset, const 
     failure->offset = offset;
     longjmp(failure->exit, 1);
 }
+
+#ifdef SPVL_CHECKED
+_Thread_local const char *spvl_checked_rule;
+
+_Noreturn void assertion_failed(const char *condition, const char *file, int line)
+{
+    fprintf(stderr, "rule %s failed an assertion: %s:%d: %s\n", spvl_checked_rule, file, line,
+            condition);
+    abort();
+}
+#endif

@@ -26,4 +26,16 @@ typedef struct Failure {
 PRINTF_LIKE(4)
 _Noreturn void fail(Failure *failure, spvl_status status, int64_t offset, const char *format, ...);
 
+/* What must hold for a valid module. Only a build with SPVL_CHECKED evaluates it, and aborts. */
+#ifdef SPVL_CHECKED
+#define ASSERT(condition) \
+    (spvl_checked_rule && !(condition) ? assertion_failed(#condition, __FILE__, __LINE__) : (void)0)
+
+/* The rule that is running, if its input was valid. */
+extern _Thread_local const char *spvl_checked_rule;
+_Noreturn void assertion_failed(const char *condition, const char *file, int line);
+#else
+#define ASSERT(condition) ((void)sizeof(!(condition)))
+#endif
+
 #endif

@@ -1,24 +1,24 @@
 #include "ir/globals.h"
+#include "ir/features.h"
+#include "ir/operands.h"
 
 #include <string.h>
 
-enum { MAX_LANES = 64, SEARCHES_BEFORE_HASHING = 48 };
+enum { SEARCHES_BEFORE_HASHING = 48 };
 
 typedef struct Globals {
     Cursor cursor, decorations;
     const Inst *end_of_names;
     HashMap by_content;
-    HashMap variables;                       /* by initializer */
-    uint8_t searches[SpvOpConstantNull + 1]; /* by opcode */
-    uint64_t added_capabilities;
+    HashMap variables; /* by initializer */
+    HashMap searches;  /* how many, by opcode */
 } Globals;
 
 static Globals *globals(Module *m)
 {
     if (!m->cache.globals) {
         m->cache.globals = NEW(&m->version_arena, Globals, 1);
-        uint32_t end = m->functions.count ? offset_of(m, m->functions.items[0].begin) : m->size;
-        m->cache.globals->cursor = (Cursor){.offset = end, .rank = RANK_BEFORE};
+        m->cache.globals->cursor = (Cursor){.offset = end_of_globals(m), .rank = RANK_BEFORE};
     }
     return m->cache.globals;
 }
@@ -62,6 +62,7 @@ static uint64_t key_of(Module *m, Content content)
 static Id add_global(Module *m, Content content)
 {
     uint32_t result_at = opcode_info(content.opcode)->result_at;
+    ASSERT(result_at == (content.type ? 2 : 1));
     uint32_t *words =
         insert_at(m, &globals(m)->cursor, content.opcode, result_at + 1 + content.count);
     words[1] = content.type;
@@ -110,27 +111,19 @@ static Id intern(Module *m, Content content)
     Id id = hash_get(&g->by_content, key);
     if (id)
         return id;
-    uint8_t *searches = &g->searches[content.opcode];
-    bool is_hashed = *searches == SEARCHES_BEFORE_HASHING;
-    id = is_hashed ? 0 : search_globals(m, content);
+    uint32_t searches = hash_get(&g->searches, content.opcode) + 1;
+    hash_set(&m->version_arena, &g->searches, content.opcode, searches);
+    id = searches <= SEARCHES_BEFORE_HASHING ? search_globals(m, content) : 0;
     id = id ? id : add_global(m, content);
     hash_set(&m->version_arena, &g->by_content, key, id);
-    if (!is_hashed && ++*searches == SEARCHES_BEFORE_HASHING)
+    if (searches == SEARCHES_BEFORE_HASHING)
         hash_globals(m, content.opcode);
     return id;
 }
 
-static void require_capability(Module *m, SpvCapability capability)
+Id declare_global(Module *m, uint32_t opcode, Id type, const uint32_t *operands, uint32_t count)
 {
-    if (globals(m)->added_capabilities >> capability & 1)
-        return;
-    globals(m)->added_capabilities |= UINT64_C(1) << capability;
-    FOR_EACH_OP (inst, m, SpvOpCapability) {
-        if (word(inst, 1) == capability)
-            return;
-    }
-    Cursor cursor = {.offset = HEADER_WORDS, .rank = RANK_VARIABLES};
-    insert_at(m, &cursor, SpvOpCapability, 2)[1] = capability;
+    return intern(m, (Content){opcode, type, operands, count});
 }
 
 Id void_type(Module *m)
@@ -146,9 +139,9 @@ Id bool_type(Module *m)
 Id int_type(Module *m, uint32_t width)
 {
     if (width == 8 || width == 16 || width == 64) {
-        require_capability(m, width == 8    ? SpvCapabilityInt8
-                              : width == 16 ? SpvCapabilityInt16
-                                            : SpvCapabilityInt64);
+        add_capability(m, width == 8    ? SpvCapabilityInt8
+                          : width == 16 ? SpvCapabilityInt16
+                                        : SpvCapabilityInt64);
     }
     return intern(m, (Content){SpvOpTypeInt, 0, (uint32_t[]){width, 0}, 2});
 }
@@ -183,22 +176,25 @@ Id shaped_like(Module *m, Id shape, Id lane)
     return is_vector(m, shape) ? vector_type(m, lane, lane_count(m, shape)) : lane;
 }
 
+static Id scalar_constant(Module *m, Id type, uint64_t bits)
+{
+    uint32_t width = int_width(m, type) | float_width(m, type);
+    ASSERT(width);
+    bits &= low_bits(width);
+    uint32_t count = MIN(literal_words(width), MAX_INST_WORDS);
+    uint32_t pair[2], *words = count > 2 ? NEW(&m->scratch, uint32_t, count) : pair;
+    words[0] = (uint32_t)bits;
+    words[1] = (uint32_t)(bits >> 32);
+    return intern(m, (Content){SpvOpConstant, type, words, count});
+}
+
 Id constant(Module *m, Id type, uint64_t bits)
 {
-    Id lane = lane_type(m, type);
-    uint32_t width = int_width(m, lane) | float_width(m, lane);
-    bits &= low_bits(width);
-    uint32_t halves[2] = {(uint32_t)bits, (uint32_t)(bits >> 32)};
-    if (width > 64 || lane_count(m, type) > MAX_LANES) {
-        fail(m->failure, SPVL_LIMIT, NO_OFFSET,
-             "the rewrite needs a constant past the limit of 64 bits and %d lanes", MAX_LANES);
-    }
-    Id scalar = intern(m, (Content){SpvOpConstant, lane, halves, width > 32 ? 2 : 1});
-    if (lane == type)
+    Id scalar = scalar_constant(m, lane_type(m, type), bits);
+    if (!is_vector(m, type))
         return scalar;
-
-    Id lanes[MAX_LANES];
-    uint32_t count = lane_count(m, type);
+    uint32_t count = MIN(lane_count(m, type), MAX_INST_WORDS);
+    Id *lanes = NEW(&m->scratch, Id, count);
     for (uint32_t i = 0; i < count; i++)
         lanes[i] = scalar;
     return intern(m, (Content){SpvOpConstantComposite, type, lanes, count});
@@ -221,9 +217,7 @@ static const Inst *end_of_names(Module *m)
     if (!*end) {
         uint32_t known = MAX(first_link(m, SpvOpMemoryModel), last_link(m, SpvOpName));
         *end = is_global(m, linked_inst(m, known)) ? linked_inst(m, known) : m->memory_model;
-        while (offset_of(m, *end) < m->size &&
-               ((op(*end) <= SpvOpExecutionMode && op(*end) != SpvOpLine) ||
-                op(*end) == SpvOpExecutionModeId))
+        while (offset_of(m, *end) < m->size && is_a(*end, OP_PREAMBLE))
             *end = next_inst(*end);
     }
     return *end;
@@ -239,10 +233,10 @@ static uint32_t *add_decoration(Module *m, Id id, SpvDecoration decoration, uint
             anchor = next_inst(anchor);
         *cursor = (Cursor){.offset = offset_of(m, anchor), .rank = RANK_BEFORE};
     }
-    uint32_t *words = insert_at(m, cursor, SpvOpDecorate, 3 + operands);
-    words[1] = id;
-    words[2] = decoration;
-    return words + 3;
+    uint32_t *words = insert_at(m, cursor, SpvOpDecorate, DECORATE_DECORATION + 1 + operands);
+    words[DECORATE_TARGET] = id;
+    words[DECORATE_DECORATION] = decoration;
+    return words + DECORATE_DECORATION + 1;
 }
 
 Id built_in_variable(Module *m, SpvBuiltIn built_in, Id type)
@@ -269,25 +263,13 @@ Id constant_variable(Module *m, Id value)
     return hash_get(variables, value);
 }
 
-/* An instruction of an id and a string, in front of `anchor`. */
-static uint32_t *insert_string(Module *m, const Inst *anchor, uint32_t opcode, const char *base,
-                               const char *suffix)
-{
-    size_t base_length = strlen(base), suffix_size = strlen(suffix) + 1;
-    uint32_t length = 2 + (uint32_t)(base_length + suffix_size + 3) / 4;
-    Cursor cursor = {.offset = offset_of(m, anchor), .rank = RANK_AFTER_PREVIOUS};
-    uint32_t *words = insert_at(m, &cursor, opcode, length);
-    words[length - 1] = 0;
-    char *text = memcpy(words + 2, base, base_length);
-    memcpy(text + base_length, suffix, suffix_size);
-    return words;
-}
-
 Id opencl_import(Module *m)
 {
     if (!is_defined(m, m->opencl_set)) {
-        uint32_t *words = insert_string(m, m->memory_model, SpvOpExtInstImport, "OpenCL.std", "");
-        m->opencl_set = words[1] = new_id(m);
+        Cursor cursor = {.offset = offset_of(m, m->memory_model), .rank = RANK_AFTER_PREVIOUS};
+        uint32_t *words =
+            insert_string(m, &cursor, SpvOpExtInstImport, EXT_INST_IMPORT_NAME, "OpenCL.std", "");
+        m->opencl_set = words[EXT_INST_IMPORT_RESULT] = new_id(m);
         define(m, m->opencl_set, words);
     }
     return m->opencl_set;
@@ -295,5 +277,6 @@ Id opencl_import(Module *m)
 
 void add_name(Module *m, Id id, const char *base, const char *suffix)
 {
-    insert_string(m, end_of_names(m), SpvOpName, base, suffix)[1] = id;
+    Cursor cursor = {.offset = offset_of(m, end_of_names(m)), .rank = RANK_AFTER_PREVIOUS};
+    insert_string(m, &cursor, SpvOpName, NAME_NAME, base, suffix)[NAME_TARGET] = id;
 }

@@ -6,6 +6,9 @@
 #include "ir/edits.h"
 #include "ir/types.h"
 
+/* Any type or constant whose opcode the grammar has. `type` is 0 for a type. */
+Id declare_global(Module *m, uint32_t opcode, Id type, const uint32_t *operands, uint32_t count);
+
 Id void_type(Module *m);
 Id bool_type(Module *m);
 Id int_type(Module *m, uint32_t width);
@@ -20,7 +23,7 @@ Id vector_type(Module *m, Id lane, uint32_t count);
 /* `lane`, in a vector as long as `shape` if that is one. */
 Id shaped_like(Module *m, Id shape, Id lane);
 
-/* A number of an integer or float type, in every lane if the type is a vector. */
+/* A number of an integer or float type, zero-extended, and in every lane of a vector. */
 Id constant(Module *m, Id type, uint64_t bits);
 Id null_constant(Module *m, Id type);
 Id undef(Module *m, Id type);

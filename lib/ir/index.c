@@ -160,16 +160,16 @@ static void check_complete(const Module *m)
         fail(m->failure, SPVL_MALFORMED, m->size, "no OpMemoryModel: is the module truncated?");
     bool has_use = has_op(m, SpvOpEntryPoint) || m->functions.count;
     FOR_EACH_OP (capability, m, SpvOpCapability)
-        has_use |= word(capability, 1) == SpvCapabilityLinkage;
+        has_use |= word(capability, CAPABILITY_CAPABILITY) == SpvCapabilityLinkage;
     if (!has_use)
         fail(m->failure, SPVL_MALFORMED, m->size,
              "no entry point or linkage: is the module truncated?");
     FOR_EACH_OP (entry, m, SpvOpEntryPoint) {
-        if (op(def(m, word(entry, 2))) != SpvOpFunction)
+        if (op(def(m, word(entry, ENTRY_POINT_ENTRY_POINT))) != SpvOpFunction)
             malformed(m, entry, "names a function that is missing: is the module truncated?");
     }
     FOR_EACH_OP (call, m, SpvOpFunctionCall) {
-        if (op(def(m, call->arg[0])) != SpvOpFunction)
+        if (op(def(m, word(call, FUNCTION_CALL_FUNCTION))) != SpvOpFunction)
             malformed(m, call, "calls a function that is missing: is the module truncated?");
     }
 }
@@ -189,10 +189,13 @@ void index_module(Module *m)
     check_complete(m);
 
     m->memory_model = linked_inst(m, first_link(m, SpvOpMemoryModel));
-    m->pointer_width = word(m->memory_model, 1) == SpvAddressingModelPhysical32 ? 32 : 64;
+    m->pointer_width =
+        word(m->memory_model, MEMORY_MODEL_ADDRESSING_MODEL) == SpvAddressingModelPhysical32 ? 32
+                                                                                             : 64;
     m->opencl_set = MAX_ID_BOUND;
     FOR_EACH_OP (import, m, SpvOpExtInstImport) {
-        if (!strcmp(string_at(m, import, 2), "OpenCL.std") && m->opencl_set == MAX_ID_BOUND)
-            m->opencl_set = word(import, 1);
+        if (!strcmp(string_at(m, import, EXT_INST_IMPORT_NAME), "OpenCL.std") &&
+            m->opencl_set == MAX_ID_BOUND)
+            m->opencl_set = word(import, EXT_INST_IMPORT_RESULT);
     }
 }

@@ -71,7 +71,9 @@ const char *set_name(const Module *m, Id set)
 {
     /* The reader checked these strings. */
     const Inst *import = def(m, set);
-    return op(import) == SpvOpExtInstImport ? (const char *)(words_of(import) + 2) : "";
+    return op(import) == SpvOpExtInstImport
+               ? (const char *)(words_of(import) + EXT_INST_IMPORT_NAME)
+               : "";
 }
 
 bool is_debug_set(const Module *m, Id set)

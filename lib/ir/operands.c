@@ -3,17 +3,28 @@
 
 uint32_t switch_stride(const Module *m, const Inst *inst)
 {
-    return int_width(m, type_of(m, word(inst, 1))) > 32 ? 3 : 2;
+    return 1 + literal_words(int_width(m, type_of(m, word(inst, SWITCH_SELECTOR))));
+}
+
+/* The older debug sets mix ids and literals, except in what stands among the code. */
+static bool has_only_ids(const Module *m, Id set, uint32_t number)
+{
+    enum { DEBUG_SCOPE = 23, DEBUG_DECLARE = 28, DEBUG_VALUE = 29 };
+    return is_non_semantic_set(m, set) ||
+           (is_debug_set(m, set) &&
+            (number == DEBUG_SCOPE || number == DEBUG_DECLARE || number == DEBUG_VALUE));
 }
 
 static WordKind extended_word_kind(const Module *m, const Inst *inst, uint32_t index)
 {
-    if (index == 4)
+    Id set = word(inst, EXT_INST_SET);
+    uint32_t number = word(inst, EXT_INST_INSTRUCTION);
+    if (index == EXT_INST_INSTRUCTION)
         return WORD_LITERAL;
-    if (inst->arg[0] != m->opencl_set)
-        return is_inert(m, inst) ? WORD_ID : WORD_UNREADABLE;
+    if (set != m->opencl_set)
+        return has_only_ids(m, set, number) ? WORD_ID : WORD_UNREADABLE;
     bool is_last = index == word_count(inst) - 1;
-    return is_last && opencl_instruction_ends_in_literal(inst->arg[1]) ? WORD_LITERAL : WORD_ID;
+    return is_last && opencl_instruction_ends_in_literal(number) ? WORD_LITERAL : WORD_ID;
 }
 
 /* Up to two masks. After each comes an alignment if it says so, and ids if it has rare bits. */
@@ -31,15 +42,11 @@ static WordKind memory_word_kind(const Inst *inst, uint32_t mask_at, uint32_t in
     }
 }
 
-WordKind later_word_kind(const Module *m, const Inst *inst, uint32_t index)
+/* By the grammar of `opcode`, whose operands `inst` has `shift` words later than usual. */
+static WordKind listed_word_kind(const Inst *inst, uint32_t opcode, uint32_t shift, uint32_t index)
 {
-    if (op(inst) == SpvOpExtInst)
-        return extended_word_kind(m, inst, index);
-    if (op(inst) == SpvOpSwitch)
-        return (index - 2) % switch_stride(m, inst) == 0 ? WORD_ID : WORD_LITERAL;
-
-    const char *letter = opcode_info(op(inst))->operands;
-    uint32_t at = 1;
+    const char *letter = opcode_info(opcode)->operands;
+    uint32_t at = 1 + shift;
     for (; at < index && *letter && letter[1] != '*'; at++)
         letter++;
     switch (*letter) {
@@ -54,26 +61,60 @@ WordKind later_word_kind(const Module *m, const Inst *inst, uint32_t index)
     }
 }
 
-static void note_unreadable_words(Module *m, uint32_t opcode)
+WordKind later_word_kind(const Module *m, const Inst *inst, uint32_t index)
 {
-    FOR_EACH_OP (inst, m, opcode) {
-        if (opencl_op(m, inst) != NOT_OPENCL || !find_function(m, inst))
-            continue;
-        for (uint32_t i = 1; i < word_count(inst); i++) {
-            if (is_defined(m, word(inst, i)) && word_kind(m, inst, i) == WORD_UNREADABLE)
-                id_set(m->cache.unreadable_mentions, word(inst, i), true);
-        }
+    switch (op(inst)) {
+    case SpvOpExtInst:
+        return extended_word_kind(m, inst, index);
+    case SpvOpSwitch:
+        return (index - SWITCH_DEFAULT) % switch_stride(m, inst) == 0 ? WORD_ID : WORD_LITERAL;
+    case SpvOpConstant:
+    case SpvOpSpecConstant:
+    case SpvOpTypeFloat:
+        return WORD_LITERAL;
+    case SpvOpDecorateId:
+    case SpvOpExecutionModeId:
+        return index == DECORATE_ID_DECORATION ? WORD_LITERAL : WORD_ID;
+    case SpvOpSpecConstantOp:
+        if (index == SPEC_CONSTANT_OP_OPCODE)
+            return WORD_LITERAL;
+        return listed_word_kind(inst, word(inst, SPEC_CONSTANT_OP_OPCODE), 1, index);
+    default:
+        return listed_word_kind(inst, op(inst), 0, index);
     }
+}
+
+static void note_unreadable_words(Module *m, const Inst *inst)
+{
+    bool is_global = !find_function(m, inst);
+    for (uint32_t i = 1; i < word_count(inst); i++) {
+        Id id = word(inst, i);
+        if (is_defined(m, id) &&
+            (word_kind(m, inst, i) == WORD_UNREADABLE || op(inst) == SpvOpTypeForwardPointer) &&
+            !(is_global && find_function(m, def(m, id))))
+            id_set(m->cache.unreadable_mentions, id, true);
+    }
+}
+
+/* The ids among memory operands are scopes and alias lists, which no pass replaces. */
+static bool may_be_unreadable(uint32_t opcode)
+{
+    return opcode == SpvOpExtInst || opcode == SpvOpSpecConstantOp ||
+           opcode == SpvOpGroupMemberDecorate || opcode == SpvOpTypeForwardPointer ||
+           opcode == VENDOR_OPS || !is_known_opcode(opcode);
 }
 
 bool has_unreadable_mention(Module *m, Id id)
 {
     if (!m->cache.unreadable_mentions) {
         cached_id_map(m, &m->cache.unreadable_mentions);
-        /* The ids among memory operands are scopes and alias lists, which no pass replaces. */
         for (uint32_t opcode = 0; opcode <= VENDOR_OPS; opcode++) {
-            if (opcode == SpvOpExtInst || opcode == VENDOR_OPS || !is_known_opcode(opcode))
-                note_unreadable_words(m, opcode);
+            if (!may_be_unreadable(opcode))
+                continue;
+            FOR_EACH_OP (inst, m, opcode) {
+                if (opencl_op(m, inst) == NOT_OPENCL && !is_a(inst, OP_DECORATION))
+                    note_unreadable_words(m, inst);
+            }
         }
     }
     return id_get(m->cache.unreadable_mentions, id);

@@ -1,4 +1,4 @@
-/* Which words of an instruction in a function body are ids. */
+/* Which words of an instruction are ids. */
 #ifndef SPVL_OPERANDS_H
 #define SPVL_OPERANDS_H
 
@@ -36,11 +36,11 @@ static inline Span targets_of(const Module *m, const Inst *inst)
 {
     switch (op(inst)) {
     case SpvOpBranch:
-        return (Span){1, 2, 1};
+        return (Span){BRANCH_TARGET_LABEL, BRANCH_TARGET_LABEL + 1, 1};
     case SpvOpBranchConditional:
-        return (Span){2, 4, 1};
+        return (Span){BRANCH_CONDITIONAL_TRUE_LABEL, BRANCH_CONDITIONAL_FALSE_LABEL + 1, 1};
     case SpvOpSwitch:
-        return (Span){2, word_count(inst), switch_stride(m, inst)};
+        return (Span){SWITCH_DEFAULT, word_count(inst), switch_stride(m, inst)};
     default:
         return (Span){0};
     }
@@ -48,7 +48,14 @@ static inline Span targets_of(const Module *m, const Inst *inst)
 
 #define FOR_EACH_TARGET(target, m, inst) FOR_EACH_IN_SPAN (target, targets_of(m, inst))
 
-/* Whether an instruction that we cannot read may use `id`. Such an id has to stay defined. */
+/* The offset of the first function, or of the module's end. */
+static inline uint32_t end_of_globals(const Module *m)
+{
+    return m->functions.count ? offset_of(m, m->functions.items[0].begin) : m->size;
+}
+
+/* Whether an instruction that we cannot read may use `id`, or a forward declaration does. Such an
+ * id has to stay defined. */
 bool has_unreadable_mention(Module *m, Id id);
 
 /* Calls `visit` for each word of `function` that may be a use of an id set in `watched`. */

@@ -1,10 +1,11 @@
 /* Gives the users of a replaced id the value that stands in for it. */
-#include "ir/edits.h"
+#include "ir/commit.h"
 #include "ir/operands.h"
 
-/* A substitute may have a substitute. Follows each such chain once. */
-static void shorten_chains(const Module *m, Edits *e)
+/* Follows each chain once. */
+void resolve_substitutes(Module *m)
 {
+    Edits *e = edits(m);
     FOR_EACH (Id, id, e->substituted) {
         Id last = *id;
         for (uint32_t steps = 0; id_get(&e->substitutes, last); steps++) {
@@ -27,39 +28,37 @@ static void substitute_operands(const Module *m, const IdMap *substitutes, uint3
         if (id_get(substitutes, words[i]) && word_kind(m, inst, i) == WORD_ID)
             words[i] = id_get(substitutes, words[i]);
     }
+    if (has_typed_result(inst) && id_get(substitutes, inst->type))
+        ((Inst *)words)->type = id_get(substitutes, inst->type);
 }
 
-/* By function index. The last entry stands for all of them, as any may use a global. */
-static const bool *find_users(Module *m, const Edits *e)
+static void substitute_range(Module *m, uint32_t at, uint32_t end)
 {
-    bool *has_uses = NEW(&m->scratch, bool, m->functions.count + 1);
-    FOR_EACH (Id, id, e->substituted) {
-        const Function *function = find_function(m, def(m, *id));
-        has_uses[function ? function_index(m, function) : m->functions.count] = true;
-    }
-    return has_uses;
+    for (uint32_t *words = own_words(m); at < end; at += word_count(inst_at(m, at)))
+        substitute_operands(m, &edits(m)->substitutes, words + at);
 }
 
 void substitute_uses(Module *m)
 {
-    Edits *e = edits(m);
-    if (!e->substituted.count || !m->functions.count)
+    const Edits *e = edits(m);
+    if (!e->substituted.count)
         return;
-    shorten_chains(m, e);
     for (uint32_t i = 0; i < e->splices.count; i++) {
-        const Splice *splice = e->splices.items[i];
-        if (splice->offset <= offset_of(m, m->functions.items[0].begin))
-            continue;
-        for (Pending *pending = splice->first; pending; pending = pending->next)
+        for (Pending *pending = e->splices.items[i]->first; pending; pending = pending->next)
             substitute_operands(m, &e->substitutes, pending->words);
     }
 
-    const bool *has_uses = find_users(m, e);
-    uint32_t *words = own_words(m);
-    FOR_EACH_FUNCTION (function, m) {
-        if (has_uses[function_index(m, function)] || has_uses[m->functions.count]) {
-            FOR_EACH_INST (inst, function)
-                substitute_operands(m, &e->substitutes, words + offset_of(m, inst));
+    bool *has_uses = NEW(&m->scratch, bool, m->functions.count);
+    FOR_EACH (Id, id, e->substituted) {
+        const Function *function = find_function(m, def(m, *id));
+        if (!function) {
+            substitute_range(m, HEADER_WORDS, m->size);
+            return;
         }
+        has_uses[function_index(m, function)] = true;
+    }
+    FOR_EACH_FUNCTION (function, m) {
+        if (has_uses[function_index(m, function)])
+            substitute_range(m, offset_of(m, function->begin), offset_of(m, function->end));
     }
 }

@@ -36,27 +36,30 @@ static inline bool is_vector(const Module *m, Id type)
 
 static inline uint32_t lane_count(const Module *m, Id type)
 {
-    return is_vector(m, type) ? word(def(m, type), 3) : 1;
+    return is_vector(m, type) ? word(def(m, type), TYPE_VECTOR_COMPONENT_COUNT) : 1;
 }
 
 /* A vector's component type; any other type itself. */
 static inline Id lane_type(const Module *m, Id type)
 {
-    return is_vector(m, type) ? word(def(m, type), 2) : type;
+    return is_vector(m, type) ? word(def(m, type), TYPE_VECTOR_COMPONENT_TYPE) : type;
 }
 
 /* The width of an integer type, or of the lanes of an integer vector. */
 static inline uint32_t int_width(const Module *m, Id type)
 {
     const Inst *lane = def(m, lane_type(m, type));
-    return op(lane) == SpvOpTypeInt ? word(lane, 2) : 0;
+    return op(lane) == SpvOpTypeInt ? word(lane, TYPE_INT_WIDTH) : 0;
 }
 
 static inline uint32_t float_width(const Module *m, Id type)
 {
     const Inst *lane = def(m, lane_type(m, type));
-    return op(lane) == SpvOpTypeFloat ? word(lane, 2) : 0;
+    return op(lane) == SpvOpTypeFloat ? word(lane, TYPE_FLOAT_WIDTH) : 0;
 }
+
+/* A scalar or vector of numbers that OpenCL C has, and so one that OpenCL.std takes. */
+bool is_opencl_number(const Module *m, Id type);
 
 static inline bool is_bool(const Module *m, Id type)
 {
@@ -72,18 +75,20 @@ static inline bool is_pointer(const Module *m, Id type)
 {
     const Inst *inst = def(m, type);
     return op(inst) == SpvOpTypePointer ||
-           (op(inst) == OP_TYPE_UNTYPED_POINTER && word_count(inst) > 2);
+           (op(inst) == OP_TYPE_UNTYPED_POINTER &&
+            word_count(inst) > TYPE_UNTYPED_POINTER_KHR_STORAGE_CLASS);
 }
 
 static inline Id pointee(const Module *m, Id type)
 {
-    return op(def(m, type)) == SpvOpTypePointer ? word(def(m, type), 3) : 0;
+    return op(def(m, type)) == SpvOpTypePointer ? word(def(m, type), TYPE_POINTER_TYPE) : 0;
 }
 
 /* SpvStorageClassMax for anything but a pointer type. */
 static inline uint32_t storage_class(const Module *m, Id type)
 {
-    return is_pointer(m, type) ? word(def(m, type), 2) : (uint32_t)SpvStorageClassMax;
+    return is_pointer(m, type) ? word(def(m, type), TYPE_POINTER_STORAGE_CLASS)
+                               : (uint32_t)SpvStorageClassMax;
 }
 
 static inline uint32_t pointer_storage(const Module *m, Id pointer)
@@ -109,6 +114,12 @@ static inline Id initializer_of(const Inst *variable)
 static inline bool is_private_variable(const Module *m, const Inst *inst)
 {
     return is_a(inst, OP_VARIABLE) && storage_class(m, inst->type) == SpvStorageClassFunction;
+}
+
+/* How many words a literal of a number type takes. */
+static inline uint32_t literal_words(uint32_t width)
+{
+    return width > 32 ? (width - 1) / 32 + 1 : 1;
 }
 
 static inline uint64_t low_bits(uint32_t width)
@@ -137,7 +148,8 @@ static inline bool is_constant(const Module *m, Id value)
     return is_a(def(m, value), OP_CONSTANT);
 }
 
-/* Reads a scalar literal, or a vector literal whose lanes are all alike, zero-extended. */
+/* Reads a scalar literal, or a vector literal whose lanes are all alike, zero-extended. Refuses one
+ * of over 64 bits, unless it is a null constant. */
 bool literal_bits(const Module *m, Id value, uint64_t *bits);
 /* The same for an integer, sign-extended. */
 bool signed_literal(const Module *m, Id value, int64_t *number);

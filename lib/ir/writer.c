@@ -1,5 +1,5 @@
 /* Applies the edits: untouched stretches are copied as blocks, with the splices between them. */
-#include "ir/control.h"
+#include "ir/commit.h"
 #include "ir/reader.h"
 
 #include <stdlib.h>
@@ -16,14 +16,11 @@ static int compare_order(const void *a, const void *b)
     return (left > right) - (left < right);
 }
 
-/* By place, then rank, then age. */
 static Order *sort_splices(Module *m, const Edits *e)
 {
     Order *order = arena_alloc(&m->scratch, e->splices.count * sizeof *order);
-    for (uint32_t i = 0; i < e->splices.count; i++) {
-        const Splice *splice = e->splices.items[i];
-        order[i] = (Order){pair_key(splice->offset << 2 | splice->rank, i), splice};
-    }
+    for (uint32_t i = 0; i < e->splices.count; i++)
+        order[i] = (Order){splice_order(e->splices.items[i]), e->splices.items[i]};
     qsort(order, e->splices.count, sizeof *order, compare_order);
     return order;
 }
@@ -57,10 +54,12 @@ static void write_words(Module *m, const Edits *e)
     uint32_t copied = 0;
     for (uint32_t i = 0; i < e->splices.count; i++) {
         const Splice *splice = order[i].splice;
+        bool is_second_edit_of_instruction = splice->offset < copied;
+        ASSERT(!is_second_edit_of_instruction);
         if (splice->offset > copied)
             out = append(out, old + copied, splice->offset - copied);
         copied = MAX(copied, splice->offset + splice->removed_words);
-        for (const Pending *pending = splice->first; pending; pending = pending->next)
+        for (Pending *pending = splice->first; pending; pending = pending->next)
             out = append(out, pending->words, pending->words[0] >> SpvWordCountShift);
     }
     m->size = (uint32_t)(append(out, old + copied, m->size - copied) - m->owned_words);
@@ -76,16 +75,28 @@ static bool has_edits(const Module *m)
                  e->version != m->words[VERSION_WORD]);
 }
 
-bool commit(Module *m)
+static void apply_edits(Module *m)
 {
-    if (!has_edits(m))
-        return false;
-    rename_split_predecessors(m);
+    resolve_substitutes(m);
     edit_annotations(m);
+    edit_interfaces(m);
+    rename_split_predecessors(m);
     substitute_uses(m);
     write_words(m, m->cache.edits);
     m->changed = true;
     index_module(m);
+}
+
+bool commit(Module *m)
+{
+    if (!has_edits(m))
+        return false;
+    bool unsettles_globals = edits(m)->unsettles_globals;
+    apply_edits(m);
+    if (unsettles_globals)
+        settle_globals(m);
+    if (has_edits(m))
+        apply_edits(m);
     return true;
 }
 

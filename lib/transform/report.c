@@ -23,8 +23,9 @@ typedef struct Places {
 
 static bool is_debug_inst(const Module *m, const Inst *inst, uint32_t number, uint32_t operands)
 {
-    return op(inst) == SpvOpExtInst && inst->arg[1] == number && arg_count(inst) >= 2 + operands &&
-           inst->arg[0] != m->opencl_set && is_debug_set(m, inst->arg[0]);
+    return op(inst) == SpvOpExtInst && word(inst, EXT_INST_INSTRUCTION) == number &&
+           arg_count(inst) >= 2 + operands && word(inst, EXT_INST_SET) != m->opencl_set &&
+           is_debug_set(m, word(inst, EXT_INST_SET));
 }
 
 static bool read_mark(const Module *m, const Inst *inst, LineMark *mark)
@@ -32,8 +33,8 @@ static bool read_mark(const Module *m, const Inst *inst, LineMark *mark)
     *mark = (LineMark){.offset = offset_of(m, inst)};
     uint64_t line;
     if (op(inst) == SpvOpLine) {
-        mark->file = word(inst, 1);
-        mark->line = word(inst, 2);
+        mark->file = word(inst, LINE_FILE);
+        mark->line = word(inst, LINE_LINE);
     } else if (is_debug_inst(m, inst, DEBUG_LINE, 2) && literal_bits(m, inst->arg[3], &line) &&
                is_debug_inst(m, def(m, inst->arg[2]), DEBUG_SOURCE, 1)) {
         mark->file = def(m, inst->arg[2])->arg[2];
@@ -46,7 +47,7 @@ static bool read_mark(const Module *m, const Inst *inst, LineMark *mark)
 static bool has_lines(const Module *m)
 {
     FOR_EACH_OP (import, m, SpvOpExtInstImport) {
-        if (is_debug_set(m, word(import, 1)))
+        if (is_debug_set(m, word(import, EXT_INST_IMPORT_RESULT)))
             return true;
     }
     return has_op(m, SpvOpLine);
@@ -85,7 +86,8 @@ static const char *text_of(Module *m, Id id)
     Places *p = places(m);
     if (!hash_get(&p->copies, id)) {
         const Inst *inst = def(m, id);
-        const char *text = op(inst) == SpvOpString ? string_at(m, inst, 2) : name_of(m, id);
+        const char *text =
+            op(inst) == SpvOpString ? string_at(m, inst, STRING_STRING) : name_of(m, id);
         char unnamed[16];
         if (!*text && op(inst) == SpvOpFunction) {
             snprintf(unnamed, sizeof unnamed, "%%%u", id);

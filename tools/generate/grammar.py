@@ -38,6 +38,12 @@ CLASSES = {
     # May write through a pointer operand, or to an image.
     "OP_WRITING": r"(Group|Pipe|Device-Side_Enqueue|Reserved|@exclude) .*"
     r"|.* Op(Store|CopyMemory\w*|Atomic(?!Load)\w+|ExtInst|FunctionCall|ImageWrite|LifetimeStop)",
+    "OP_ANNOTATION": r"Annotation .*",
+    # Decorates the id in its first word as a whole.
+    "OP_DECORATION": r".* OpDecorate\w*",
+    "OP_EXTENDED": r".* OpExtInst(WithForwardRefsKHR)?",
+    "OP_FLOAT_BINARY": r".* OpF(Add|Sub|Mul|Div|Rem|Mod)",
+    "OP_WIDE_ARITHMETIC": r".* Op(IAddCarry|ISubBorrow|[US]MulExtended)",
 }
 
 
