@@ -13,13 +13,12 @@ pass_headers = []
 foreach unit : [
   'aggregates/parts',
   'aggregates/scalarize',
+  'aggregates/signatures',
+  'aggregates/survey',
+  'aggregates/values',
   'intel_cpu/folding',
+  'intel_gpu/byte_arrays',
 ]
   pass_headers += files(unit + '.h')
   pass_sources += files(unit + '.c')
 endforeach
-pass_sources += files(
-  'aggregates/scalarize_calls.c',
-  'aggregates/scalarize_survey.c',
-  'aggregates/scalarize_values.c',
-)

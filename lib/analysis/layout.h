@@ -7,8 +7,11 @@
 typedef struct Layout {
     uint64_t size;
     uint32_t align;
-    bool is_known;   /* false for opaque types and specializable lengths: only the driver knows */
-    bool has_packed; /* it is or holds a packed struct */
+    /* Else only the driver knows the size, and `align` is a lower bound: for what is opaque, for
+     * odd integer widths, and where an Offset or ArrayStride differs from the natural one. */
+    bool is_known;
+    bool is_opaque;    /* it holds a specializable length, or more than numbers and pointers */
+    bool is_irregular; /* it holds a packed struct, or such an Offset or ArrayStride */
     bool has_array;
     bool wraps_bytes; /* an array of bytes, or something that holds nothing but those */
     uint32_t leaves;  /* scalars, vectors and pointers in it; this and the next two saturate */
@@ -19,6 +22,10 @@ typedef struct Layout {
 
 /* For a type that the module had when the pass began. */
 Layout layout_of(Module *m, Id type);
+
+/* Whether any type, pointers too, has an Offset or ArrayStride that differs from the natural one.
+ * A rule cannot then turn one way to compute an address into another. */
+bool has_explicit_layout(Module *m);
 
 /* What is known of the alignment of member `index` of an aggregate aligned to `align`. */
 uint32_t member_alignment(Module *m, Id type, uint32_t index, uint32_t align);

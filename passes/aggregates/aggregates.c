@@ -1,16 +1,16 @@
 /* Vectorizers crash on a phi of structs or arrays, and drivers form such phis from returns, loads
  * and stores. So leave no aggregate value at all, except where a signature has to stay. */
 #include "aggregates/scalarize.h"
+#include "aggregates/signatures.h"
 #include "analysis/calls.h"
 #include "analysis/symbols.h"
 #include "rule.h"
 #include "transform/report.h"
 
-#include <string.h>
-
 static bool passes_aggregate(const Module *m, const Inst *type)
 {
-    for (uint32_t i = 2; op(type) == SpvOpTypeFunction && i < word_count(type); i++) {
+    for (uint32_t i = TYPE_FUNCTION_RETURN_TYPE;
+         op(type) == SpvOpTypeFunction && i < word_count(type); i++) {
         if (is_aggregate(m, word(type, i)))
             return true;
     }
@@ -19,7 +19,7 @@ static bool passes_aggregate(const Module *m, const Inst *type)
 
 static bool has_aggregate_signature(const Module *m, const Function *function)
 {
-    return passes_aggregate(m, def(m, function->begin->arg[1]));
+    return passes_aggregate(m, def(m, word(function->begin, FUNCTION_FUNCTION_TYPE)));
 }
 
 static bool has_any_aggregate_signature(const Module *m)
@@ -41,9 +41,11 @@ static const char *why_fixed(Module *m, const Function *function)
         return "it is a kernel";
     if (has_role(m, function, ADDRESS_TAKEN))
         return "its address is taken";
-    if (!strncmp(name_of(m, id), "spirv.", 6))
+    if (starts_with(name_of(m, id), "spirv."))
         return "drivers replace it by name";
-    if (word_count(def(m, function->begin->arg[1])) - 3 >= MAX_PARAMETERS)
+    if (word_count(def(m, word(function->begin, FUNCTION_FUNCTION_TYPE))) -
+            TYPE_FUNCTION_PARAMETER_0_TYPE >=
+        MAX_PARAMETERS)
         return "it has no room for another parameter";
     return NULL;
 }
@@ -64,7 +66,8 @@ static void add_exported_front(Module *m, const Function *function)
 {
     const Inst *begin = function->begin;
     cursor_after(m, function->end);
-    Id front = EMIT(m, SpvOpFunction, begin->type, begin->arg[0], begin->arg[1]);
+    Id front = EMIT(m, SpvOpFunction, begin->type, word(begin, FUNCTION_FUNCTION_CONTROL),
+                    word(begin, FUNCTION_FUNCTION_TYPE));
     add_name(m, begin->id, name_of(m, begin->id), ".parts");
     transfer_annotations(m, begin->id, MOVE_ALL, front);
 
@@ -105,7 +108,7 @@ static void report_fixed_result(Module *m, const Function *function, const char 
         report_left(m, inst_at(m, call), "the callee returns an aggregate, and %s", reason);
 }
 
-static void split_signature(Scalarizer *s, Id function, IdMap *candidates)
+static void split_signature(Survey *s, Id function, IdMap *candidates)
 {
     Module *m = s->m;
     id_set(&s->splits_signature, function, true);
@@ -114,7 +117,7 @@ static void split_signature(Scalarizer *s, Id function, IdMap *candidates)
         id_set(candidates, function_of(m, inst_at(m, call))->begin->id, true);
 }
 
-static void choose_signatures(Scalarizer *s, IdMap *candidates)
+static void choose_signatures(Survey *s, IdMap *candidates)
 {
     Module *m = s->m;
     FOR_EACH_FUNCTION (function, m) {
@@ -150,7 +153,7 @@ static IdMap find_candidates(Module *m)
             note_candidate(m, &candidates, inst, inst->type);
     }
     FOR_EACH_OP (store, m, SpvOpStore)
-        note_candidate(m, &candidates, store, type_of(m, word(store, 2)));
+        note_candidate(m, &candidates, store, type_of(m, word(store, STORE_OBJECT)));
     FOR_EACH_OP (inst, m, SpvOpCompositeExtract)
         note_candidate(m, &candidates, inst, type_of(m, inst->arg[0]));
     return candidates;
@@ -164,7 +167,8 @@ static void scalarize_aggregates(Module *m)
     if (has_signatures)
         free_exported_bodies(m);
 
-    Scalarizer s = scalarizer_create(m);
+    Survey s = survey_create(m);
+    Values values = values_create(&s);
     IdMap candidates = find_candidates(m);
     if (has_signatures)
         choose_signatures(&s, &candidates);
@@ -173,7 +177,7 @@ static void scalarize_aggregates(Module *m)
             id_get(&candidates, function->begin->id) ? survey_aggregates(&s, function) : NULL;
         if (first) {
             report_rewrite(m, first);
-            scalarize(&s, function);
+            scalarize(&values);
         }
     }
 }

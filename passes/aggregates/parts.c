@@ -10,7 +10,7 @@ bool lives_in_memory(Module *m, Id type)
     if (!is_aggregate(m, type))
         return false;
     Layout layout = layout_of(m, type);
-    return !layout.is_known || layout.leaves > MAX_LEAVES || layout.nodes > MAX_NODES ||
+    return layout.is_opaque || layout.leaves > MAX_LEAVES || layout.nodes > MAX_NODES ||
            layout.depth > MAX_DEPTH;
 }
 
@@ -55,7 +55,7 @@ Access natural_access(Module *m, Id type)
 Access read_access(Module *m, const Inst *inst, uint32_t mask_at, Id type)
 {
     Access access = natural_access(m, type);
-    uint32_t mask = mask_at < word_count(inst) ? word(inst, mask_at) : 0;
+    uint32_t mask = optional_word(inst, mask_at);
     access.flags = mask & (SpvMemoryAccessVolatileMask | SpvMemoryAccessNontemporalMask);
     if (mask & SpvMemoryAccessAlignedMask && mask_at + 1 < word_count(inst))
         access.align = MAX(word(inst, mask_at + 1), 1);
@@ -66,9 +66,7 @@ static void copy_memory(Module *m, Id type, Id to, Id from, Access access)
 {
     /* One alignment speaks for both sides, and our variable has only the natural one. */
     uint32_t align = MIN(access.align, layout_of(m, type).align);
-    Id size = size_of(m, type);
-    EMIT_STATEMENT(m, SpvOpCopyMemorySized, to, from, size,
-                   access.flags | SpvMemoryAccessAlignedMask, align);
+    emit_copy(m, type, to, from, WORDS(access.flags | SpvMemoryAccessAlignedMask, align));
 }
 
 static const Id *transfer_leaves(Module *m, uint32_t opcode, Id type, Id pointer, Access access,
@@ -110,7 +108,7 @@ void store_parts(Module *m, Id type, Id pointer, Access access, const Id *parts)
 
 static bool has_same_layout(Module *m, Id a, Id b)
 {
-    return a == b || !(layout_of(m, a).has_packed || layout_of(m, b).has_packed);
+    return a == b || !(layout_of(m, a).is_irregular || layout_of(m, b).is_irregular);
 }
 
 /* Takes from `budget` one for each member that has to be visited. */
@@ -119,8 +117,8 @@ static bool fits_budget(Module *m, Id to_type, Id from_type, int depth, int *bud
     if (has_same_layout(m, to_type, from_type))
         return true;
     uint64_t count = member_count(m, to_type);
-    bool fits =
-        depth < MAX_DEPTH && count == member_count(m, from_type) && layout_of(m, to_type).is_known;
+    bool fits = depth < MAX_DEPTH && count == member_count(m, from_type) &&
+                !layout_of(m, to_type).is_opaque;
     for (uint64_t i = 0; fits && i < count; i++)
         fits = --*budget > 0 && fits_budget(m, member_type(m, to_type, i),
                                             member_type(m, from_type, i), depth + 1, budget);

@@ -28,7 +28,7 @@ Access read_access(Module *m, const Inst *inst, uint32_t mask_at, Id type);
 void load_parts(Module *m, Id type, Id pointer, Access access, const Id *parts);
 void store_parts(Module *m, Id type, Id pointer, Access access, const Id *parts);
 
-/* From the variable of one large value to that of another whose type differs only in packing. */
+/* From the variable of one large value to that of another whose type differs only in layout. */
 bool can_copy_logically(Module *m, Id to_type, Id from_type);
 void copy_logically(Module *m, Id to_type, Id to, Id from_type, Id from);
 

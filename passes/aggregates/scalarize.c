@@ -1,5 +1,6 @@
 /* Rewrites each instruction that touches an aggregate into instructions on its parts. */
 #include "aggregates/scalarize.h"
+#include "aggregates/signatures.h"
 #include "analysis/cfg.h"
 #include "analysis/layout.h"
 #include "ir/operands.h"
@@ -30,12 +31,12 @@ static Id load_leaf(Module *m, Id type, Place place)
     return EMIT(m, SpvOpLoad, type, place.pointer, SpvMemoryAccessAlignedMask, place.access.align);
 }
 
-static void rewrite_extract(Scalarizer *s, const Inst *inst)
+static void rewrite_extract(Values *v, const Inst *inst)
 {
-    Module *m = s->m;
+    Module *m = v->m;
     Id type = type_of(m, inst->arg[0]);
-    const Id *parts = parts_of(s, &inst->arg[0], type);
-    Path path = follow_indices(s, inst, 1, type);
+    const Id *parts = parts_of(v, &inst->arg[0], type);
+    Path path = follow_indices(m, inst, 1, type);
     if (is_aggregate(m, path.type) != is_aggregate(m, inst->type))
         malformed(m, inst, "has the wrong result type");
 
@@ -43,7 +44,7 @@ static void rewrite_extract(Scalarizer *s, const Inst *inst)
     if (lives_in_memory(m, type)) {
         Place place = member_place(m, parts[0], type, inst, 1, path);
         if (is_aggregate(m, path.type))
-            load_parts(m, inst->type, place.pointer, place.access, result_parts(s, inst));
+            load_parts(m, inst->type, place.pointer, place.access, result_parts(v, inst));
         else
             leaf = load_leaf(m, path.type, place);
     } else if (!is_aggregate(m, path.type)) {
@@ -55,11 +56,11 @@ static void rewrite_extract(Scalarizer *s, const Inst *inst)
         replace_inst(m, inst, leaf);
 }
 
-static void rewrite_insert(Scalarizer *s, const Inst *inst)
+static void rewrite_insert(Values *v, const Inst *inst)
 {
-    Module *m = s->m;
-    const Id *parts = result_parts(s, inst), *old = parts_of(s, &inst->arg[1], inst->type);
-    Path path = follow_indices(s, inst, 2, inst->type);
+    Module *m = v->m;
+    const Id *parts = result_parts(v, inst), *old = parts_of(v, &inst->arg[1], inst->type);
+    Path path = follow_indices(m, inst, 2, inst->type);
     bool sets_lane = path.next_arg < arg_count(inst);
     if (!lives_in_memory(m, inst->type)) {
         if (sets_lane) {
@@ -75,108 +76,111 @@ static void rewrite_insert(Scalarizer *s, const Inst *inst)
     Id member = inst->arg[0];
     if (sets_lane)
         member = insert(m, load_leaf(m, path.type, place), inst->arg[path.next_arg], member);
-    store_value(s, place.pointer, place.access, &member, path.type);
+    store_value(v, place.pointer, place.access, &member, path.type);
 }
 
-static void construct_in_memory(Scalarizer *s, const Inst *inst)
+static void construct_in_memory(Values *v, const Inst *inst)
 {
-    Module *m = s->m;
-    Id variable = *result_parts(s, inst);
+    Module *m = v->m;
+    Id variable = *result_parts(v, inst);
     for (uint32_t i = 0; i < arg_count(inst); i++) {
         Id member = member_type(m, inst->type, i);
         if (!member)
             malformed(m, inst, "has the wrong number of constituents");
         Access access = {
             .align = member_alignment(m, inst->type, i, natural_access(m, inst->type).align)};
-        store_value(s, member_pointer(m, variable, inst->type, i), access, &inst->arg[i], member);
+        store_value(v, member_pointer(m, variable, inst->type, i), access, &inst->arg[i], member);
     }
 }
 
 /* ---- Selects and phis ---- */
 
-static void rewrite_select(Scalarizer *s, const Inst *inst)
+static void rewrite_select(Values *v, const Inst *inst)
 {
     Id types[MAX_LEAVES];
-    uint32_t count = part_types(s->m, inst->type, types);
-    const Id *parts = result_parts(s, inst);
-    const Id *if_true = parts_of(s, &inst->arg[1], inst->type);
-    const Id *if_false = parts_of(s, &inst->arg[2], inst->type);
+    uint32_t count = part_types(v->m, inst->type, types);
+    const Id *parts = result_parts(v, inst);
+    const Id *if_true = parts_of(v, &inst->arg[1], inst->type);
+    const Id *if_false = parts_of(v, &inst->arg[2], inst->type);
     for (uint32_t i = 0; i < count; i++)
-        EMIT_AS(s->m, parts[i], SpvOpSelect, types[i], inst->arg[0], if_true[i], if_false[i]);
+        EMIT_AS(v->m, parts[i], SpvOpSelect, types[i], inst->arg[0], if_true[i], if_false[i]);
 }
 
-static void split_phi(Scalarizer *s, const Inst *phi)
+static void split_phi(Values *v, const Inst *phi)
 {
     Id types[MAX_LEAVES];
-    uint32_t count = part_types(s->m, phi->type, types);
-    const Id *parts = result_parts(s, phi);
-    Id *args = NEW(&s->m->scratch, Id, arg_count(phi));
+    uint32_t count = part_types(v->m, phi->type, types);
+    const Id *parts = result_parts(v, phi);
+    Id *args = NEW(&v->m->scratch, Id, arg_count(phi));
     for (uint32_t part = 0; part < count; part++) {
         for (uint32_t i = 0; i < arg_count(phi); i++)
-            args[i] = i % 2 ? phi->arg[i] : parts_of(s, &phi->arg[i], phi->type)[part];
-        emit_words_as(s->m, parts[part], SpvOpPhi, types[part], args, arg_count(phi));
+            args[i] = i % 2 ? phi->arg[i] : parts_of(v, &phi->arg[i], phi->type)[part];
+        emit_words_as(v->m, parts[part], SpvOpPhi, types[part], args, arg_count(phi));
     }
 }
 
 /* Each predecessor fills a second variable, so that phis which swap values both read old ones. */
-static void copy_phi_through_memory(Scalarizer *s, const Inst *phi)
+static void copy_phi_through_memory(Values *v, const Inst *phi)
 {
-    Module *m = s->m;
-    const Cfg *cfg = cfg_of(m, s->function);
+    Module *m = v->m;
+    const Cfg *cfg = cfg_of(m, v->survey->function);
     Access access = natural_access(m, phi->type);
-    Id incoming = local_variable(m, s->function, phi->type);
-    load_parts(m, phi->type, incoming, access, result_parts(s, phi));
+    Id incoming = local_variable(m, v->survey->function, phi->type);
+    load_parts(m, phi->type, incoming, access, result_parts(v, phi));
 
     Cursor saved = edits(m)->cursor;
     for (uint32_t i = 0; i + 1 < arg_count(phi); i += 2) {
         cursor_before(m, cfg->items[last_block_of(cfg, def(m, phi->arg[i + 1]))].terminator);
         if (op(def(m, phi->arg[i])) != SpvOpUndef)
-            store_value(s, incoming, access, &phi->arg[i], phi->type);
+            store_value(v, incoming, access, &phi->arg[i], phi->type);
     }
     edits(m)->cursor = saved;
 }
 
 /* ---- The walk ---- */
 
-static void rewrite(Scalarizer *s, const Inst *inst)
+static void rewrite(Values *v, const Inst *inst, Id result_pointer)
 {
-    Module *m = s->m;
-    Id type = op(inst) == SpvOpStore ? type_of(m, word(inst, 2)) : inst->type;
+    Module *m = v->m;
+    Id type = op(inst) == SpvOpStore ? type_of(m, word(inst, STORE_OBJECT)) : inst->type;
     switch (op(inst)) {
     case SpvOpLoad:
-        load_parts(m, type, inst->arg[0], read_access(m, inst, 4, type), result_parts(s, inst));
+        load_parts(m, type, inst->arg[0], read_access(m, inst, LOAD_MEMORY_ACCESS, type),
+                   result_parts(v, inst));
         break;
     case SpvOpStore:
-        store_value(s, word(inst, 1), read_access(m, inst, 3, type), words_of(inst) + 2, type);
+        store_value(v, word(inst, STORE_POINTER), read_access(m, inst, STORE_MEMORY_ACCESS, type),
+                    words_of(inst) + STORE_OBJECT, type);
         break;
     case SpvOpCompositeExtract:
-        rewrite_extract(s, inst);
+        rewrite_extract(v, inst);
         break;
     case SpvOpCompositeInsert:
-        rewrite_insert(s, inst);
+        rewrite_insert(v, inst);
         break;
     case SpvOpCompositeConstruct:
         if (lives_in_memory(m, type))
-            construct_in_memory(s, inst);
+            construct_in_memory(v, inst);
         break;
     case SpvOpCopyLogical:
         if (lives_in_memory(m, type))
-            copy_logically(m, type, *result_parts(s, inst), type_of(m, inst->arg[0]),
-                           *parts_of(s, &inst->arg[0], type));
+            copy_logically(m, type, *result_parts(v, inst), type_of(m, inst->arg[0]),
+                           *parts_of(v, &inst->arg[0], type));
         break;
     case SpvOpSelect:
-        rewrite_select(s, inst);
+        rewrite_select(v, inst);
         break;
     case SpvOpPhi:
         if (!lives_in_memory(m, type))
-            split_phi(s, inst);
+            split_phi(v, inst);
         break;
     case SpvOpFunctionCall:
-        rewrite_call(s, inst);
+        rewrite_call(v, inst);
         break;
     case SpvOpReturnValue:
-        type = s->function->begin->type;
-        store_value(s, s->result_pointer, natural_access(m, type), words_of(inst) + 1, type);
+        type = v->survey->function->begin->type;
+        store_value(v, result_pointer, natural_access(m, type), words_of(inst) + RETURN_VALUE_VALUE,
+                    type);
         emit_return(m, 0);
         break;
     default:
@@ -186,18 +190,18 @@ static void rewrite(Scalarizer *s, const Inst *inst)
 
 /* The old id stays only if something needs the whole value, and its parts only if something
  * needs those. */
-static void finish_value(Scalarizer *s, const Inst *inst)
+static void finish_value(Values *v, const Inst *inst)
 {
-    Module *m = s->m;
-    Use uses = id_get(&s->uses, inst->id);
-    if (!works_on_parts(s, inst)) {
+    Module *m = v->m;
+    Use uses = id_get(&v->survey->uses, inst->id);
+    if (!works_on_parts(v->survey, inst)) {
         if (uses & USED_IN_PARTS)
-            take_apart(m, inst->type, inst->id, result_parts(s, inst));
+            take_apart(m, inst->type, inst->id, result_parts(v, inst));
         return;
     }
-    const Id *parts = result_parts(s, inst);
+    const Id *parts = result_parts(v, inst);
     if (op(inst) == SpvOpPhi && lives_in_memory(m, inst->type))
-        copy_phi_through_memory(s, inst);
+        copy_phi_through_memory(v, inst);
     if (uses & USED_WHOLE)
         put_together(m, inst->type, inst->id, parts);
 
@@ -211,19 +215,19 @@ static void finish_value(Scalarizer *s, const Inst *inst)
                                            : 0);
 }
 
-void scalarize(Scalarizer *s, const Function *function)
+void scalarize(Values *v)
 {
-    Module *m = s->m;
-    s->function = function;
-    if (id_get(&s->splits_signature, function->begin->id))
-        rewrite_signature(s);
+    Module *m = v->m;
+    const Function *function = v->survey->function;
+    Id result_pointer =
+        id_get(&v->survey->splits_signature, function->begin->id) ? rewrite_signature(v) : 0;
 
     const Inst *end_of_phis = function->begin;
     FOR_EACH_INST (inst, function) {
         bool gives_aggregate = is_aggregate(m, result_type(m, inst));
-        if (works_on_parts(s, inst)) {
+        if (works_on_parts(v->survey, inst)) {
             cursor_before(m, inst);
-            rewrite(s, inst);
+            rewrite(v, inst, result_pointer);
             if (op(inst) != SpvOpCompositeExtract || gives_aggregate)
                 remove_inst(m, inst);
         }
@@ -236,6 +240,16 @@ void scalarize(Scalarizer *s, const Function *function)
             cursor_at_prologue(m, function);
         else
             cursor_after(m, op(inst) == SpvOpPhi ? end_of_phis : inst);
-        finish_value(s, inst);
+        finish_value(v, inst);
+    }
+}
+
+void scalarize_bodies(Module *m, const IdMap *functions)
+{
+    Survey survey = survey_create(m);
+    Values values = values_create(&survey);
+    FOR_EACH_FUNCTION (function, m) {
+        if (id_get(functions, function->begin->id) && survey_aggregates(&survey, function))
+            scalarize(&values);
     }
 }

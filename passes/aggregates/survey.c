@@ -1,11 +1,10 @@
-/* Which instructions the scalarizer rewrites, and whether a function needs it at all. */
-#include "aggregates/scalarize.h"
+#include "aggregates/survey.h"
 #include "ir/operands.h"
 
-Scalarizer scalarizer_create(Module *m)
+Survey survey_create(Module *m)
 {
     IdMap empty = id_map(m, &m->scratch);
-    return (Scalarizer){.m = m, .splits_signature = empty, .uses = empty, .numbers = empty};
+    return (Survey){.m = m, .splits_signature = empty, .uses = empty};
 }
 
 static bool is_aggregate_value(const Module *m, Id value)
@@ -13,7 +12,7 @@ static bool is_aggregate_value(const Module *m, Id value)
     return is_aggregate(m, type_of(m, value)) && op(def(m, value)) != SpvOpFunction;
 }
 
-bool works_on_parts(Scalarizer *s, const Inst *inst)
+bool works_on_parts(const Survey *s, const Inst *inst)
 {
     Module *m = s->m;
     switch (op(inst)) {
@@ -32,21 +31,21 @@ bool works_on_parts(Scalarizer *s, const Inst *inst)
     case SpvOpCompositeExtract:
         return is_aggregate_value(m, inst->arg[0]);
     case SpvOpStore:
-        return is_aggregate_value(m, word(inst, 2));
+        return is_aggregate_value(m, word(inst, STORE_OBJECT));
     case SpvOpFunctionCall:
         return id_get(&s->splits_signature, inst->arg[0]);
     case SpvOpFunctionParameter:
         return id_get(&s->splits_signature, s->function->begin->id) && is_aggregate(m, inst->type);
     case SpvOpReturnValue:
         return id_get(&s->splits_signature, s->function->begin->id) &&
-               is_aggregate_value(m, word(inst, 1));
+               is_aggregate_value(m, word(inst, RETURN_VALUE_VALUE));
     default:
         return false;
     }
 }
 
 /* A value that arrives whole whatever we do: from a call that keeps its signature, say. */
-static bool arrives_whole(Scalarizer *s, Id value)
+static bool arrives_whole(const Survey *s, Id value)
 {
     const Inst *inst = def(s->m, value);
     return op(inst) == SpvOpSpecConstantOp ||
@@ -54,7 +53,7 @@ static bool arrives_whole(Scalarizer *s, Id value)
 }
 
 /* What the scalarizer itself leaves around a value that has to be whole. */
-static bool is_already_minimal(Scalarizer *s, const Inst *inst)
+static bool is_already_minimal(const Survey *s, const Inst *inst)
 {
     Module *m = s->m;
     switch (op(inst)) {
@@ -70,13 +69,14 @@ static bool is_already_minimal(Scalarizer *s, const Inst *inst)
         return lives_in_memory(m, inst->type) &&
                (id_get(&s->uses, inst->id) & ~(Use)USED_AGAIN) == USED_WHOLE;
     case SpvOpStore:
-        return lives_in_memory(m, type_of(m, word(inst, 2))) && arrives_whole(s, word(inst, 2));
+        return lives_in_memory(m, type_of(m, word(inst, STORE_OBJECT))) &&
+               arrives_whole(s, word(inst, STORE_OBJECT));
     default:
         return false;
     }
 }
 
-static void note_uses(Scalarizer *s, const Inst *user)
+static void note_uses(Survey *s, const Inst *user)
 {
     for (uint32_t i = first_operand(user); i < word_count(user); i++) {
         Id value = word(user, i);
@@ -88,7 +88,7 @@ static void note_uses(Scalarizer *s, const Inst *user)
     }
 }
 
-const Inst *survey_aggregates(Scalarizer *s, const Function *function)
+const Inst *survey_aggregates(Survey *s, const Function *function)
 {
     s->function = function;
     FOR_EACH_INST (inst, function)
@@ -98,13 +98,4 @@ const Inst *survey_aggregates(Scalarizer *s, const Function *function)
             return inst;
     }
     return id_get(&s->splits_signature, function->begin->id) ? function->begin : NULL;
-}
-
-void scalarize_bodies(Module *m, const IdMap *functions)
-{
-    Scalarizer s = scalarizer_create(m);
-    FOR_EACH_FUNCTION (function, m) {
-        if (id_get(functions, function->begin->id) && survey_aggregates(&s, function))
-            scalarize(&s, function);
-    }
 }

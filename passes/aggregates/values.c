@@ -1,6 +1,4 @@
-/* Gives each aggregate value its parts. Loads, phis and calls get new ids for them. Inserts,
- * extracts and copies only rearrange the parts of their operands, and so cost no code. */
-#include "aggregates/scalarize.h"
+#include "aggregates/values.h"
 
 #include <string.h>
 
@@ -9,39 +7,44 @@ typedef struct Split {
     const Id *parts;          /* null while its operands are being split */
 } Split;
 
-static Split *find_split(Scalarizer *s, Id value)
+Values values_create(const Survey *survey)
 {
-    uint32_t number = id_get(&s->numbers, value);
-    Split *split = number ? &s->splits.items[number - 1] : NULL;
-    return split && split->function == s->function ? split : NULL;
+    Module *m = survey->m;
+    return (Values){.m = m, .survey = survey, .numbers = id_map(m, &m->scratch)};
 }
 
-static void check_type(Scalarizer *s, Id value, Id type)
+static Split *find_split(Values *v, Id value)
 {
-    Module *m = s->m;
+    uint32_t number = id_get(&v->numbers, value);
+    Split *split = number ? &v->splits.items[number - 1] : NULL;
+    return split && split->function == v->survey->function ? split : NULL;
+}
+
+static void check_type(Values *v, Id value, Id type)
+{
+    Module *m = v->m;
     Id actual = type_of(m, value);
     if (actual != type &&
         (!is_aggregate(m, actual) || part_count(m, actual) != part_count(m, type) ||
          lives_in_memory(m, actual) != lives_in_memory(m, type)))
-        malformed(m, s->function->begin,
+        malformed(m, v->survey->function->begin,
                   "has an aggregate operand that is undefined or of the wrong type");
 }
 
 /* The parts of an operand that was split before its user. */
-static const Id *ready_parts(Scalarizer *s, const Id *value, Id type)
+static const Id *ready_parts(Values *v, const Id *value, Id type)
 {
-    if (!is_aggregate(s->m, type))
+    if (!is_aggregate(v->m, type))
         return value;
-    check_type(s, *value, type);
-    const Split *split = find_split(s, *value);
+    check_type(v, *value, type);
+    const Split *split = find_split(v, *value);
     if (!split || !split->parts)
-        malformed(s->m, def(s->m, *value), "depends on its own result");
+        malformed(v->m, def(v->m, *value), "depends on its own result");
     return split->parts;
 }
 
-Path follow_indices(Scalarizer *s, const Inst *inst, uint32_t first, Id type)
+Path follow_indices(Module *m, const Inst *inst, uint32_t first, Id type)
 {
-    Module *m = s->m;
     bool is_small = !lives_in_memory(m, type);
     Path path = {.type = type, .next_arg = first};
     for (; path.next_arg < arg_count(inst) && is_aggregate(m, path.type); path.next_arg++) {
@@ -56,60 +59,60 @@ Path follow_indices(Scalarizer *s, const Inst *inst, uint32_t first, Id type)
 }
 
 /* Inserts into a value that nothing else reads reuse its variable, so a chain of them is cheap. */
-static bool can_insert_in_place(Scalarizer *s, Id composite)
+static bool can_insert_in_place(Values *v, Id composite)
 {
-    uint32_t opcode = op(def(s->m, composite));
-    return !(id_get(&s->uses, composite) & USED_AGAIN) &&
+    uint32_t opcode = op(def(v->m, composite));
+    return !(id_get(&v->survey->uses, composite) & USED_AGAIN) &&
            (opcode == SpvOpCompositeInsert || opcode == SpvOpLoad || opcode == SpvOpPhi);
 }
 
-static Id variable_for(Scalarizer *s, const Inst *inst)
+static Id variable_for(Values *v, const Inst *inst)
 {
-    Module *m = s->m;
-    if (works_on_parts(s, inst)) {
+    Module *m = v->m;
+    if (works_on_parts(v->survey, inst)) {
         if (op(inst) == SpvOpFunctionParameter || op(inst) == SpvOpSelect)
             return promise(m, pointer_type(m, SpvStorageClassFunction, inst->type));
         if (op(inst) == SpvOpCopyObject)
-            return *ready_parts(s, &inst->arg[0], inst->type);
-        if (op(inst) == SpvOpCompositeInsert && can_insert_in_place(s, inst->arg[1]))
-            return *ready_parts(s, &inst->arg[1], inst->type);
+            return *ready_parts(v, &inst->arg[0], inst->type);
+        if (op(inst) == SpvOpCompositeInsert && can_insert_in_place(v, inst->arg[1]))
+            return *ready_parts(v, &inst->arg[1], inst->type);
     }
-    Id variable = local_variable(m, s->function, inst->type);
+    Id variable = local_variable(m, v->survey->function, inst->type);
     if (is_constant(m, inst->id) && op(inst) != SpvOpUndef) {
-        cursor_at_prologue(m, s->function);
+        cursor_at_prologue(m, v->survey->function);
         load_parts(m, inst->type, constant_variable(m, inst->id), natural_access(m, inst->type),
                    &variable);
     }
     return variable;
 }
 
-static void join_members(Scalarizer *s, const Inst *inst, Id *leaves)
+static void join_members(Values *v, const Inst *inst, Id *leaves)
 {
-    if (arg_count(inst) != member_count(s->m, inst->type))
-        malformed(s->m, inst, "has the wrong number of constituents");
+    if (arg_count(inst) != member_count(v->m, inst->type))
+        malformed(v->m, inst, "has the wrong number of constituents");
     for (uint32_t i = 0; i < arg_count(inst); i++) {
-        Id member = member_type(s->m, inst->type, i);
-        uint32_t count = part_count(s->m, member);
-        memcpy(leaves, ready_parts(s, &inst->arg[i], member), count * sizeof *leaves);
+        Id member = member_type(v->m, inst->type, i);
+        uint32_t count = part_count(v->m, member);
+        memcpy(leaves, ready_parts(v, &inst->arg[i], member), count * sizeof *leaves);
         leaves += count;
     }
 }
 
-static void insert_leaves(Scalarizer *s, const Inst *inst, Id *leaves, uint32_t count)
+static void insert_leaves(Values *v, const Inst *inst, Id *leaves, uint32_t count)
 {
-    Path path = follow_indices(s, inst, 2, inst->type);
-    memcpy(leaves, ready_parts(s, &inst->arg[1], inst->type), count * sizeof *leaves);
+    Path path = follow_indices(v->m, inst, 2, inst->type);
+    memcpy(leaves, ready_parts(v, &inst->arg[1], inst->type), count * sizeof *leaves);
     if (path.next_arg < arg_count(inst)) {
-        leaves[path.first_part] = new_id(s->m); /* the vector with one lane changed */
+        leaves[path.first_part] = new_id(v->m); /* the vector with one lane changed */
     } else {
-        memcpy(leaves + path.first_part, ready_parts(s, &inst->arg[0], path.type),
-               part_count(s->m, path.type) * sizeof *leaves);
+        memcpy(leaves + path.first_part, ready_parts(v, &inst->arg[0], path.type),
+               part_count(v->m, path.type) * sizeof *leaves);
     }
 }
 
-static const Id *find_leaves(Scalarizer *s, const Inst *inst)
+static const Id *find_leaves(Values *v, const Inst *inst)
 {
-    Module *m = s->m;
+    Module *m = v->m;
     uint32_t count = part_count(m, inst->type);
     Id *leaves = NEW(&m->scratch, Id, count);
     Id whole = op(inst) == SpvOpCompositeExtract ? type_of(m, inst->arg[0]) : 0;
@@ -123,22 +126,22 @@ static const Id *find_leaves(Scalarizer *s, const Inst *inst)
     case SpvOpConstantComposite:
     case SpvOpSpecConstantComposite:
     case SpvOpCompositeConstruct:
-        join_members(s, inst, leaves);
+        join_members(v, inst, leaves);
         return leaves;
     case SpvOpCompositeInsert:
-        insert_leaves(s, inst, leaves, count);
+        insert_leaves(v, inst, leaves, count);
         return leaves;
     case SpvOpCopyObject:
     case SpvOpCopyLogical:
-        return ready_parts(s, &inst->arg[0], inst->type);
+        return ready_parts(v, &inst->arg[0], inst->type);
     case SpvOpCompositeExtract:
         if (lives_in_memory(m, whole))
             break;
-        Path path = follow_indices(s, inst, 1, whole);
+        Path path = follow_indices(m, inst, 1, whole);
         if (!is_aggregate(m, path.type))
             malformed(m, inst, "has the wrong result type");
-        check_type(s, inst->id, path.type);
-        return ready_parts(s, &inst->arg[0], whole) + path.first_part;
+        check_type(v, inst->id, path.type);
+        return ready_parts(v, &inst->arg[0], whole) + path.first_part;
     default:
         break;
     }
@@ -146,29 +149,29 @@ static const Id *find_leaves(Scalarizer *s, const Inst *inst)
     for (uint32_t i = 0; i < count; i++)
         leaves[i] = new_id(m);
     if (!find_function(m, inst)) {
-        cursor_at_prologue(m, s->function);
+        cursor_at_prologue(m, v->survey->function);
         take_apart(m, inst->type, inst->id, leaves);
     }
     return leaves;
 }
 
-static const Id *find_parts(Scalarizer *s, const Inst *inst)
+static const Id *find_parts(Values *v, const Inst *inst)
 {
-    if (!lives_in_memory(s->m, inst->type))
-        return find_leaves(s, inst);
-    Id *variable = NEW(&s->m->scratch, Id, 1);
-    *variable = variable_for(s, inst);
+    if (!lives_in_memory(v->m, inst->type))
+        return find_leaves(v, inst);
+    Id *variable = NEW(&v->m->scratch, Id, 1);
+    *variable = variable_for(v, inst);
     return variable;
 }
 
 /* The operands whose parts make up those of `inst`. */
-static uint32_t rearranged_args(Scalarizer *s, const Inst *inst)
+static uint32_t rearranged_args(Values *v, const Inst *inst)
 {
     switch (op(inst)) {
     case SpvOpConstantComposite:
     case SpvOpSpecConstantComposite:
     case SpvOpCompositeConstruct:
-        return lives_in_memory(s->m, inst->type) ? 0 : arg_count(inst);
+        return lives_in_memory(v->m, inst->type) ? 0 : arg_count(inst);
     case SpvOpCompositeInsert:
         return 2;
     case SpvOpCompositeExtract:
@@ -181,35 +184,35 @@ static uint32_t rearranged_args(Scalarizer *s, const Inst *inst)
 }
 
 /* Depth first on an explicit stack, since a chain of inserts can be as long as the module. */
-static void split_with_operands(Scalarizer *s, Id value)
+static void split_with_operands(Values *v, Id value)
 {
-    Module *m = s->m;
-    PUSH(&m->scratch, s->unsplit, value);
-    while (s->unsplit.count) {
-        const Inst *inst = def(m, s->unsplit.items[s->unsplit.count - 1]);
-        Split *split = find_split(s, inst->id);
+    Module *m = v->m;
+    PUSH(&m->scratch, v->unsplit, value);
+    while (v->unsplit.count) {
+        const Inst *inst = def(m, v->unsplit.items[v->unsplit.count - 1]);
+        Split *split = find_split(v, inst->id);
         if (split) {
             if (!split->parts)
-                split->parts = find_parts(s, inst);
-            s->unsplit.count--;
+                split->parts = find_parts(v, inst);
+            v->unsplit.count--;
             continue;
         }
-        PUSH(&m->scratch, s->splits, (Split){.function = s->function});
-        id_set(&s->numbers, inst->id, s->splits.count);
-        for (uint32_t i = rearranged_args(s, inst); i--;) {
-            if (is_aggregate(m, type_of(m, inst->arg[i])) && !find_split(s, inst->arg[i]))
-                PUSH(&m->scratch, s->unsplit, inst->arg[i]);
+        PUSH(&m->scratch, v->splits, (Split){.function = v->survey->function});
+        id_set(&v->numbers, inst->id, v->splits.count);
+        for (uint32_t i = rearranged_args(v, inst); i--;) {
+            if (is_aggregate(m, type_of(m, inst->arg[i])) && !find_split(v, inst->arg[i]))
+                PUSH(&m->scratch, v->unsplit, inst->arg[i]);
         }
     }
 }
 
-const Id *parts_of(Scalarizer *s, const Id *value, Id type)
+const Id *parts_of(Values *v, const Id *value, Id type)
 {
-    if (is_aggregate(s->m, type) && !find_split(s, *value)) {
-        check_type(s, *value, type);
-        Cursor saved = edits(s->m)->cursor;
-        split_with_operands(s, *value);
-        edits(s->m)->cursor = saved;
+    if (is_aggregate(v->m, type) && !find_split(v, *value)) {
+        check_type(v, *value, type);
+        Cursor saved = edits(v->m)->cursor;
+        split_with_operands(v, *value);
+        edits(v->m)->cursor = saved;
     }
-    return ready_parts(s, value, type);
+    return ready_parts(v, value, type);
 }

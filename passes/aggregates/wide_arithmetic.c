@@ -5,8 +5,6 @@
 #include "rule.h"
 #include "transform/lower.h"
 
-#include <string.h>
-
 static Id pair(Module *m, Id type, Id low, Id high)
 {
     return insert(m, insert(m, undef(m, type), 0, low), 1, high);
@@ -33,11 +31,22 @@ static Id unsigned_high_half(Module *m, Id a, Id b)
     return binary(m, SpvOpIAdd, high, binary(m, SpvOpBitwiseAnd, b_sign, a));
 }
 
+static const char no_high_half[] = "OpenCL has no mul_hi for this type";
+
+static bool can_expand(const Module *m, const Inst *inst)
+{
+    return op(inst) == SpvOpIAddCarry || op(inst) == SpvOpISubBorrow ||
+           is_opencl_number(m, member_type(m, inst->type, 0));
+}
+
 static Id expand(Module *m, const Inst *inst)
 {
     Id a = inst->arg[0], b = inst->arg[1], type = type_of(m, a);
     if (!int_width(m, type) || member_count(m, inst->type) != 2)
         malformed(m, inst, "does not take integers and give a pair of them");
+
+    if (!can_expand(m, inst))
+        return decline(m, inst, no_high_half);
 
     Id low, high;
     if (op(inst) == SpvOpIAddCarry) {
@@ -51,8 +60,8 @@ static Id expand(Module *m, const Inst *inst)
         high = op(inst) == SpvOpUMulExtended ? unsigned_high_half(m, a, b)
                                              : opencl(m, OpenCLstd_SMul_hi, a, b);
     }
-    transfer_annotations(m, inst->id, MOVE_NAMES,
-                         inst->id); /* a wrap decoration would not suit an insert */
+    /* A wrap decoration would not suit an insert. */
+    transfer_annotations(m, inst->id, MOVE_NAMES, inst->id);
     return pair(m, inst->type, low, high);
 }
 
@@ -60,17 +69,19 @@ static Id expand(Module *m, const Inst *inst)
  * restore the intrinsic, so the intrinsic's meaning is the one to keep. */
 static bool is_overflow_helper_call(Module *m, const Inst *call)
 {
-    static const char prefix[] = "spirv.llvm_umul_with_overflow_";
     return op(def(m, call->type)) == SpvOpTypeStruct && member_count(m, call->type) == 2 &&
            arg_count(call) == 3 && is_bool(m, member_type(m, call->type, 1)) &&
            int_width(m, type_of(m, call->arg[1])) &&
-           !strncmp(name_of(m, call->arg[0]), prefix, sizeof prefix - 1);
+           member_type(m, call->type, 0) == type_of(m, call->arg[1]) &&
+           starts_with(name_of(m, call->arg[0]), "spirv.llvm_umul_with_overflow_");
 }
 
 static Id expand_helper_call(Module *m, const Inst *call)
 {
     if (!is_overflow_helper_call(m, call))
         return 0;
+    if (!can_expand(m, call))
+        return decline(m, call, no_high_half);
     Id a = call->arg[1], b = call->arg[2];
     Id low = binary(m, SpvOpIMul, a, b);
     Id high = unsigned_high_half(m, a, b);
@@ -78,21 +89,22 @@ static Id expand_helper_call(Module *m, const Inst *call)
                 compare(m, SpvOpINotEqual, high, null_constant(m, type_of(m, a))));
 }
 
+static void expand_and_note(Module *m, const Inst *inst, Lowering *expansion, IdMap *functions)
+{
+    lower_one(m, inst, expansion);
+    if (id_get(&edits(m)->is_replaced, inst->id))
+        id_set(functions, function_of(m, inst)->begin->id, true);
+}
+
 static void expand_wide_arithmetic(Module *m)
 {
     if (!has_op(m, SpvOpTypeStruct))
         return;
     IdMap functions = id_map(m, &m->scratch);
-    for (uint32_t opcode = SpvOpIAddCarry; opcode <= SpvOpSMulExtended; opcode++) {
-        FOR_EACH_OP (inst, m, opcode)
-            id_set(&functions, function_of(m, inst)->begin->id, true);
-        lower_each(m, opcode, expand);
-    }
-    FOR_EACH_OP (call, m, SpvOpFunctionCall) {
-        if (is_overflow_helper_call(m, call))
-            id_set(&functions, function_of(m, call)->begin->id, true);
-    }
-    lower_each(m, SpvOpFunctionCall, expand_helper_call);
+    FOR_EACH_IN_CLASS (inst, m, OP_WIDE_ARITHMETIC)
+        expand_and_note(m, inst, expand, &functions);
+    FOR_EACH_OP (call, m, SpvOpFunctionCall)
+        expand_and_note(m, call, expand_helper_call, &functions);
 
     /* Now split the pairs, and the phis of them. */
     commit(m);

@@ -31,6 +31,8 @@ static Id cut_chain(Module *m, const Inst *inst)
     bool is_cut = false;
     for (uint32_t i = 0; i < chain.count; type = step_type(m, &chain, i++, type)) {
         if (is_bad_step(m, &chain, i, type)) {
+            if (why_chain_must_stay(m, inst))
+                return decline(m, inst, why_chain_must_stay(m, inst));
             piece.base = emit_piece(m, piece, chain.indices + i, type);
             piece.over = member_type(m, type, 0);
             piece.indices = chain.indices + i;
@@ -45,7 +47,7 @@ static Id cut_chain(Module *m, const Inst *inst)
 static void bypass_unit_arrays(Module *m)
 {
     FOR_EACH_OP (array, m, SpvOpTypeArray) {
-        if (is_unit_array(m, word(array, 1))) {
+        if (is_unit_array(m, word(array, TYPE_ARRAY_RESULT))) {
             lower_each_chain(m, cut_chain);
             return;
         }

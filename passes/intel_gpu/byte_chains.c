@@ -1,13 +1,15 @@
 /* LLVM writes pointer arithmetic as a chain over [N x i8]. In private memory IGC scales its index
  * by N a second time. A step over single bytes leaves it nothing to scale. */
+#include "intel_gpu/byte_arrays.h"
 #include "rule.h"
-#include "transform/chains.h"
 
 static Id flatten_chain(Module *m, const Inst *inst)
 {
     Chain chain;
     if (!read_byte_chain(m, inst, &chain))
         return 0;
+    if (why_chain_must_stay(m, inst))
+        return decline(m, inst, why_chain_must_stay(m, inst));
     return bitcast(m, inst->type, step_over(m, &chain, int_type(m, 8)));
 }
 

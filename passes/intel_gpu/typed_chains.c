@@ -1,8 +1,8 @@
 /* A byte chain into a variable of known type can step over that variable's own elements. The
  * address is the same, and IGC can then keep the variable in registers. */
 #include "analysis/layout.h"
+#include "intel_gpu/byte_arrays.h"
 #include "rule.h"
-#include "transform/chains.h"
 
 static Id retype_chain(Module *m, const Inst *inst)
 {
@@ -10,8 +10,10 @@ static Id retype_chain(Module *m, const Inst *inst)
     Chain chain;
     if (!read_byte_chain(m, inst, &chain))
         return 0;
+    if (why_chain_must_stay(m, inst))
+        return decline(m, inst, why_chain_must_stay(m, inst));
     const Inst *origin = def(m, pointer_origin(m, chain.base));
-    Id type = op(origin) == SpvOpVariable ? pointee(m, origin->type) : 0;
+    Id type = is_a(origin, OP_VARIABLE) ? variable_type(m, origin) : 0;
 
     /* The largest element that fits, from rows down to single lanes. */
     for (int i = 0; i < MAX_DIMENSIONS && op(def(m, type)) == SpvOpTypeArray; i++) {

@@ -60,7 +60,7 @@ static void wrap_kernel(Wrapping *w, const Function *kernel)
                  needs_wrapping(w, inst) ? wrap_parameter(w, kernel, inst) : inst->type);
     }
     Id type = function_type(m, types.items, types.count);
-    ((Inst *)edit_operands(m, kernel->begin))->arg[1] = type;
+    edit_operands(m, kernel->begin)[FUNCTION_FUNCTION_TYPE] = type;
     update_calls(m, kernel->begin->id, &types);
 }
 

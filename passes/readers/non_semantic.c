@@ -1,38 +1,30 @@
 /* A consumer may ignore a NonSemantic set, but drivers refuse the ones that they do not know. */
-#include "ir/operands.h"
+#include "ir/features.h"
 #include "rule.h"
 #include "transform/lower.h"
-
-#include <string.h>
 
 static bool is_unwanted_set(const Module *m, Id set)
 {
     return is_non_semantic_set(m, set) && !is_debug_set(m, set);
 }
 
-static bool is_extended(const Inst *inst)
+static Id set_of(const Inst *inst)
 {
-    return op(inst) == SpvOpExtInst ||
-           (op(inst) == OP_EXT_INST_WITH_FORWARD_REFS && word_count(inst) > 4);
+    return is_a(inst, OP_EXTENDED) ? optional_word(inst, EXT_INST_SET) : 0;
 }
 
 static bool is_unwanted(const Module *m, const Inst *inst)
 {
-    return is_extended(inst) && is_unwanted_set(m, inst->arg[0]);
+    return is_unwanted_set(m, set_of(inst));
 }
-
-static const uint32_t extended_opcodes[] = {SpvOpExtInst, VENDOR_OPS};
 
 static const Inst *find_debug_user(const Module *m)
 {
-    for (size_t i = 0; i < COUNT_OF(extended_opcodes); i++) {
-        FOR_EACH_OP (inst, m, extended_opcodes[i]) {
-            bool stays =
-                is_extended(inst) && is_non_semantic_set(m, inst->arg[0]) && !is_unwanted(m, inst);
-            for (uint32_t arg = 2; stays && arg < arg_count(inst); arg++) {
-                if (is_unwanted(m, def(m, inst->arg[arg])))
-                    return inst;
-            }
+    FOR_EACH_IN_CLASS (inst, m, OP_EXTENDED) {
+        bool stays = is_non_semantic_set(m, set_of(inst)) && !is_unwanted(m, inst);
+        for (uint32_t i = EXT_INST_OPERAND_1; stays && i < word_count(inst); i++) {
+            if (is_unwanted(m, def(m, word(inst, i))))
+                return inst;
         }
     }
     return NULL;
@@ -48,16 +40,14 @@ static void remove_with_result(Module *m, const Inst *inst, Id id)
 static void remove_unwanted_sets(Module *m)
 {
     FOR_EACH_OP (import, m, SpvOpExtInstImport) {
-        if (is_unwanted_set(m, word(import, 1))) {
-            remove_with_result(m, import, word(import, 1));
+        if (is_unwanted_set(m, word(import, EXT_INST_IMPORT_RESULT))) {
+            remove_with_result(m, import, word(import, EXT_INST_IMPORT_RESULT));
             report_rewrite(m, import);
         }
     }
-    for (size_t i = 0; i < COUNT_OF(extended_opcodes); i++) {
-        FOR_EACH_OP (inst, m, extended_opcodes[i]) {
-            if (is_unwanted(m, inst))
-                remove_with_result(m, inst, inst->id);
-        }
+    FOR_EACH_IN_CLASS (inst, m, OP_EXTENDED) {
+        if (is_unwanted(m, inst))
+            remove_with_result(m, inst, inst->id);
     }
 }
 
@@ -65,9 +55,9 @@ static void strip_non_semantic(Module *m)
 {
     bool has_unwanted = false, has_debug = false;
     FOR_EACH_OP (import, m, SpvOpExtInstImport) {
-        if (is_unwanted_set(m, word(import, 1))) {
+        if (is_unwanted_set(m, word(import, EXT_INST_IMPORT_RESULT))) {
             has_unwanted = true;
-        } else if (is_non_semantic_set(m, word(import, 1))) {
+        } else if (is_non_semantic_set(m, word(import, EXT_INST_IMPORT_RESULT))) {
             has_debug = true;
             report_left(m, import,
                         "debug information is kept, though the oldest drivers refuse it in "
@@ -83,12 +73,11 @@ static void strip_non_semantic(Module *m)
         remove_unwanted_sets(m);
     }
     /* The oldest drivers refuse the extension itself. */
-    FOR_EACH_OP (extension, m, SpvOpExtension) {
-        if (!has_debug && !strcmp(string_at(m, extension, 1), "SPV_KHR_non_semantic_info")) {
-            remove_inst(m, extension);
-            if (!has_unwanted)
-                report_rewrite(m, extension);
-        }
+    static const char extension[] = "SPV_KHR_non_semantic_info";
+    if (!has_debug && has_extension(m, extension)) {
+        drop_extension(m, extension);
+        if (!has_unwanted)
+            report_rewrite(m, NULL);
     }
 }
 

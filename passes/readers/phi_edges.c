@@ -45,7 +45,8 @@ static void split_repeated_edges(Module *m)
     Detours detours = detours_create(m);
     IdMap last_source = id_map(m, &m->scratch);
     FOR_EACH_OP (branch, m, SpvOpBranchConditional) {
-        if (word(branch, 2) == word(branch, 3))
+        if (word(branch, BRANCH_CONDITIONAL_TRUE_LABEL) ==
+            word(branch, BRANCH_CONDITIONAL_FALSE_LABEL))
             split_branch(&detours, branch, &last_source);
     }
     FOR_EACH_OP (branch, m, SpvOpSwitch)

@@ -1,32 +1,45 @@
 /* Older readers lack the pointer instructions of 1.4. Addresses are integers in a kernel. */
+#include "analysis/layout.h"
 #include "rule.h"
 #include "transform/lower.h"
 
 static Id address(Module *m, Id pointer)
 {
-    return EMIT(m, SpvOpConvertPtrToU, int_type(m, m->pointer_width), pointer);
+    Id type = shaped_like(m, type_of(m, pointer), int_type(m, m->pointer_width));
+    return EMIT(m, SpvOpConvertPtrToU, type, pointer);
 }
 
-static Id lower_pointer_operation(Module *m, const Inst *inst)
+static Id lower_comparison(Module *m, const Inst *inst)
 {
     Id a = address(m, inst->arg[0]);
     Id b = address(m, inst->arg[1]);
-    if (op(inst) != SpvOpPtrDiff)
-        return compare(m, op(inst) == SpvOpPtrEqual ? SpvOpIEqual : SpvOpINotEqual, a, b);
+    return compare(m, op(inst) == SpvOpPtrEqual ? SpvOpIEqual : SpvOpINotEqual, a, b);
+}
 
-    /* The difference counts elements, or bytes for an untyped pointer. */
-    Id element = pointee(m, type_of(m, inst->arg[0]));
-    Id difference = binary(m, SpvOpISub, a, b);
-    if (element)
-        difference = binary(m, SpvOpSDiv, difference, size_of(m, element));
-    return resize_signed(m, difference, int_width(m, inst->type));
+/* The difference counts elements, or bytes for an untyped pointer. */
+static Id lower_difference(Module *m, const Inst *inst)
+{
+    Id pointers = type_of(m, inst->arg[0]), element = pointee(m, lane_type(m, pointers));
+    Layout layout = element ? layout_of(m, element) : (Layout){.size = 1, .is_known = true};
+    if (has_explicit_layout(m))
+        return decline(m, inst, EXPLICIT_LAYOUT);
+    if (layout.is_known ? !layout.size : is_vector(m, pointers))
+        return decline(m, inst, "the size of an element is 0, or known only to the driver");
+
+    Id a = address(m, inst->arg[0]);
+    Id count = binary(m, SpvOpISub, a, address(m, inst->arg[1]));
+    if (!layout.is_known)
+        count = binary(m, SpvOpSDiv, count, size_of(m, element));
+    else if (layout.size > 1)
+        count = binary_with(m, SpvOpSDiv, count, layout.size);
+    return resize_signed(m, count, int_width(m, inst->type));
 }
 
 static void lower_pointer_arithmetic(Module *m)
 {
-    lower_each(m, SpvOpPtrEqual, lower_pointer_operation);
-    lower_each(m, SpvOpPtrNotEqual, lower_pointer_operation);
-    lower_each(m, SpvOpPtrDiff, lower_pointer_operation);
+    lower_each(m, SpvOpPtrEqual, lower_comparison);
+    lower_each(m, SpvOpPtrNotEqual, lower_comparison);
+    lower_each(m, SpvOpPtrDiff, lower_difference);
 }
 
 const Rule pointer_compare_rule = {

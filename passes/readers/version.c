@@ -1,32 +1,29 @@
 /* Drivers refuse a 1.5 or 1.6 header, though most kernels use nothing that 1.4 lacks. Nearly all
  * that those versions added sits behind a capability; the rest is checked here by name. */
+#include "analysis/symbols.h"
+#include "ir/features.h"
 #include "rule.h"
 #include "transform/lower.h"
 
-#include <string.h>
-
-static bool declares(const Module *m, const char *extension)
+static bool is_blocked(Module *m, const Inst *inst, const char *reason)
 {
-    FOR_EACH_OP (inst, m, SpvOpExtension) {
-        if (!strcmp(string_at(m, inst, 1), extension))
-            return true;
-    }
-    return false;
+    report_left(m, inst, "%s", reason);
+    return true;
 }
 
 static bool needs_new_capability(Module *m)
 {
     uint64_t seen = 0; /* so that repeats do not search the extensions again */
     FOR_EACH_OP (inst, m, SpvOpCapability) {
-        const CapabilityInfo *info = capability_info(word(inst, 1));
+        const CapabilityInfo *info = capability_info(word(inst, CAPABILITY_CAPABILITY));
         if (!info) {
             report_left(m, inst, "capability %u is unknown, and may need SPIR-V 1.5",
-                        word(inst, 1));
+                        word(inst, CAPABILITY_CAPABILITY));
             return true;
         }
         if (!info->newer_than_1_4 || seen == info->value)
             continue;
-        if (!declares(m, info->extension)) {
+        if (!has_extension(m, info->extension)) {
             report_left(m, inst, "capability %s needs SPIR-V 1.5 or later", info->name);
             return true;
         }
@@ -43,41 +40,80 @@ static bool needs_new_instruction(Module *m)
             return true;
         }
     }
-    if (declares(m, "SPV_KHR_non_semantic_info"))
+    if (has_extension(m, "SPV_KHR_non_semantic_info"))
         return false;
     FOR_EACH_OP (import, m, SpvOpExtInstImport) {
-        if (is_non_semantic_set(m, word(import, 1))) {
-            report_left(m, import, "a NonSemantic set without its extension needs SPIR-V 1.6");
-            return true;
-        }
+        if (is_non_semantic_set(m, word(import, EXT_INST_IMPORT_RESULT)))
+            return is_blocked(m, import,
+                              "a NonSemantic set without its extension needs SPIR-V 1.6");
     }
     return false;
 }
 
-static bool needs_new_operand(Module *m)
+static bool needs_new_broadcast(Module *m)
 {
     static const uint32_t broadcasts[] = {SpvOpGroupNonUniformBroadcast,
                                           SpvOpGroupNonUniformQuadBroadcast};
     for (size_t i = 0; i < COUNT_OF(broadcasts); i++) {
         FOR_EACH_OP (inst, m, broadcasts[i]) {
-            if (!is_constant(m, inst->arg[2])) {
-                report_left(m, inst, "a broadcast from a run-time lane needs SPIR-V 1.5");
-                return true;
-            }
+            Id lane = word(inst, GROUP_NON_UNIFORM_QUAD_BROADCAST_INDEX);
+            if (!is_constant(m, lane) || op(def(m, lane)) == SpvOpUndef)
+                return is_blocked(m, inst, "a broadcast from a run-time lane needs SPIR-V 1.5");
         }
     }
+    return false;
+}
 
+static bool is_pointer_and_vector(const Module *m, Id a, Id b)
+{
+    return (is_pointer(m, a) && is_vector(m, b)) || (is_vector(m, a) && is_pointer(m, b));
+}
+
+static bool needs_new_bitcast(Module *m)
+{
+    static const char reason[] = "a bitcast between a pointer and a vector needs SPIR-V 1.5";
+    FOR_EACH_OP (inst, m, SpvOpBitcast) {
+        if (is_pointer_and_vector(m, inst->type, type_of(m, word(inst, BITCAST_OPERAND))))
+            return is_blocked(m, inst, reason);
+    }
+    FOR_EACH_OP (inst, m, SpvOpSpecConstantOp) {
+        Id operand = optional_word(inst, SPEC_CONSTANT_OP_OPCODE + 1);
+        if (word(inst, SPEC_CONSTANT_OP_OPCODE) == SpvOpBitcast &&
+            is_pointer_and_vector(m, inst->type, type_of(m, operand)))
+            return is_blocked(m, inst, reason);
+    }
+    return false;
+}
+
+static bool needs_new_image_operand(Module *m)
+{
     static const struct {
         uint32_t opcode, mask_at;
-    } accesses[] = {{SpvOpImageWrite, 4},
-                    {SpvOpImageRead, 5},
-                    {SpvOpImageFetch, 5},
-                    {SpvOpImageSampleExplicitLod, 5}};
+    } accesses[] = {{SpvOpImageWrite, IMAGE_WRITE_IMAGE_OPERANDS},
+                    {SpvOpImageRead, IMAGE_READ_IMAGE_OPERANDS},
+                    {SpvOpImageFetch, IMAGE_FETCH_IMAGE_OPERANDS},
+                    {SpvOpImageSampleExplicitLod, IMAGE_SAMPLE_EXPLICIT_LOD_IMAGE_OPERANDS}};
     for (size_t i = 0; i < COUNT_OF(accesses); i++) {
         FOR_EACH_OP (inst, m, accesses[i].opcode) {
-            if (word_count(inst) > accesses[i].mask_at &&
-                word(inst, accesses[i].mask_at) & SpvImageOperandsNontemporalMask) {
-                report_left(m, inst, "the Nontemporal image operand needs SPIR-V 1.6");
+            if (optional_word(inst, accesses[i].mask_at) & SpvImageOperandsNontemporalMask)
+                return is_blocked(m, inst, "the Nontemporal image operand needs SPIR-V 1.6");
+        }
+    }
+    return false;
+}
+
+/* Dropping the decoration would be right, but might slow a kernel on the drivers that take 1.6. */
+static bool needs_new_fast_math(Module *m)
+{
+    IdMap decorated = find_decorated(m, &m->scratch, SpvDecorationFPFastMathMode, ANY_VALUE);
+    if (is_empty_map(&decorated) || has_extension(m, "SPV_KHR_float_controls2"))
+        return false;
+    FOR_EACH_FUNCTION (function, m) {
+        FOR_EACH_INST (inst, function) {
+            if (has_typed_result(inst) && id_get(&decorated, inst->id) &&
+                !is_a(inst, OP_FLOAT_BINARY)) {
+                report_left(m, inst, "FPFastMathMode on %s needs SPIR-V 1.6",
+                            opcode_info(op(inst))->name);
                 return true;
             }
         }
@@ -88,7 +124,8 @@ static bool needs_new_operand(Module *m)
 static void lower_version(Module *m)
 {
     if (m->words[VERSION_WORD] <= VERSION_1_4 || needs_new_capability(m) ||
-        needs_new_instruction(m) || needs_new_operand(m))
+        needs_new_instruction(m) || needs_new_broadcast(m) || needs_new_bitcast(m) ||
+        needs_new_image_operand(m) || needs_new_fast_math(m))
         return;
     edits(m)->version = VERSION_1_4;
     report_rewrite(m, NULL);
