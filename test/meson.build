@@ -100,16 +100,20 @@ test_environment = {
   'PYTHONPATH': meson.current_source_dir(),
   'PYTHONDONTWRITEBYTECODE': '1',
 }
-foreach suite, names : {
-  'drivers': ['cases', 'kernels', 'differential', 'layer', 'level_zero', 'julia', 'probe'],
-  'product': ['packaging', 'limits', 'library', 'input', 'command', 'output', 'docs'],
-  'rules': ['aggregates', 'arithmetic', 'barriers', 'chains', 'loops', 'negation', 'readers'],
-}
-  foreach name : names
+# Every test_*.py in a suite's folder, at any depth, as a module's name.
+find_modules = '''
+import pathlib, sys
+root = pathlib.Path(sys.argv[1])
+for path in sorted(root.glob(sys.argv[2] + "/**/test_*.py")):
+    print(".".join(path.relative_to(root).with_suffix("").parts))
+'''
+foreach suite : ['drivers', 'product', 'rules']
+  modules = run_command(python, '-c', find_modules, meson.current_source_dir(), suite, check: true)
+  foreach module : modules.stdout().split()
     test(
-      name,
+      module.split('.test_')[-1],
       python,
-      args: [files('tap.py'), '@0@.test_@1@'.format(suite, name)],
+      args: [files('tap.py'), module],
       suite: suite,
       protocol: 'tap',
       env: test_environment,

@@ -1,6 +1,6 @@
 import re
 
-from .shapes import Shapes
+from ..shapes import Shapes
 
 AGGREGATE_VALUE = r"= Op(?!Type|Constant|SpecConstant|Undef)\w+ %(_struct|_arr)"
 

@@ -1,0 +1,73 @@
+from ..shapes import Shapes
+
+
+class Int16Wrap(Shapes):
+    rule = "int16-wrap"
+    operands = "%a = OpUConvert %ushort %x\n%b = OpUConvert %ushort %y\n"
+    wrapped = """$real = OpConvertSToF %float _
+        $kept = OpExtInst %float _ fmax $real %float_n32768
+        $wrapped = OpConvertFToS %ushort $kept\n"""
+
+    def test_each_producer(self):
+        for producer in ("OpIAdd", "OpISub", "OpIMul"):
+            out = self.rewrite(
+                self.operands + f"%v = {producer} %ushort %a %b\n%t = OpSLessThan %bool %v %a"
+            )
+            self.assert_shape(out, self.wrapped + "OpSLessThan %bool $wrapped _")
+            self.assertEqual(out.count("fmax"), 1)
+
+    def test_each_consumer(self):
+        for consumer in [
+            "OpIEqual %bool %v %a", "OpSGreaterThanEqual %bool %a %v", "OpShiftRightArithmetic %ushort %v %a",
+            "OpSDiv %ushort %v %ushort_4", "OpSatConvertSToU %uchar %v", "OpUGreaterThan %bool %v %ushort_32767",
+            "OpExtInst %ushort %cl s_max %a %v", "OpExtInst %ushort %cl s_min %v %a",
+            "OpExtInst %ushort %cl s_clamp %a %b %v", "OpExtInst %ushort %cl s_abs %v",
+            "OpExtInst %ushort %cl select %a %b %v",
+        ]:  # fmt: skip
+            self.assert_shape(
+                self.rewrite(f"{self.operands}%v = OpIMul %ushort %a %b\n%t = {consumer}"),
+                self.wrapped,
+            )
+
+    def test_through_xor_select_phi_and_a_call_to_a_switch(self):
+        out = self.rewrite(
+            self.operands
+            + """%sum = OpFunctionCall %ushort %add %a
+            %mixed = OpBitwiseXor %ushort %sum %b
+            %chosen = OpSelect %ushort %c %a %mixed
+            OpBranch %next
+            %next = OpLabel
+            %v = OpPhi %ushort %chosen %entry
+            OpSelectionMerge %done None
+            OpSwitch %v %done
+            %done = OpLabel""",
+            functions="""%add = OpFunction %ushort None %fn_ushort__ushort
+            %p = OpFunctionParameter %ushort
+            %start = OpLabel
+            %s = OpIAdd %ushort %p %p
+            OpReturnValue %s
+            OpFunctionEnd""",
+        )
+        self.assert_shape(out, self.wrapped + "OpSelectionMerge _ None\nOpSwitch $wrapped _")
+
+    def test_vectors(self):
+        out = self.rewrite(
+            "%v = OpIAdd %v4ushort %undef_v4ushort %null_v4ushort\n%t = OpIEqual %v4bool %v %null_v4ushort"
+        )
+        self.assertIn("OpConvertSToF %v4float", out)
+
+    def test_unoptimized_c_is_kept_wide(self):
+        out = self.rewrite(
+            "%s = OpIAdd %uint %x %y\n%n = OpUConvert %ushort %s\n%w = OpSConvert %uint %n\n%t = OpSLessThan %bool %w %uint_9"
+        )
+        self.assert_shape(
+            out, "$w = OpSConvert %uint _\n$h = OpBitwiseXor %uint $w _\nOpSLessThan %bool $h _"
+        )
+
+    def test_safe_uses_stay(self):
+        for consumer in ("OpULessThan %bool %v %a", "OpSDiv %ushort %v %a", "OpSConvert %uint %v",
+                         "OpExtInst %ushort %cl u_max %v %a", "OpSLessThan %bool %a %b"):  # fmt: skip
+            self.assert_untouched(f"{self.operands}%v = OpIAdd %ushort %a %b\n%t = {consumer}")
+        self.assert_untouched(
+            "%a = OpUConvert %uchar %x\n%v = OpIAdd %uchar %a %a\n%t = OpSLessThan %bool %v %a"
+        )

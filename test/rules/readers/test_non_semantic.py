@@ -1,0 +1,27 @@
+from ..shapes import Shapes
+
+NOTES = 'OpExtension "SPV_KHR_non_semantic_info"\n%notes = OpExtInstImport "NonSemantic.Notes"'
+
+
+class NonSemantic(Shapes):
+    rule = "non-semantic"
+
+    def test_set_instructions_names_and_extension_go(self):
+        out = self.rewrite(
+            "%remark = OpExtInst %void %notes 1 %x %early",
+            "%early = OpExtInst %void %notes 2",
+            head=NOTES,
+            notes='OpName %remark "remark"',
+        )
+        self.assertNotRegex(out, "NonSemantic|non_semantic|remark|OpExtInst %void")
+
+    def test_debug_information_stays_with_its_extension(self):
+        head = NOTES + '\n%debug = OpExtInstImport "NonSemantic.Shader.DebugInfo.100"'
+        none = "%none = OpExtInst %void %debug DebugInfoNone"
+        out = self.rewrite("%remark = OpExtInst %void %notes 1 %x", none, head=head)
+        self.assertRegex(out, "(?s)non_semantic_info.*DebugInfo.100.*DebugInfoNone")
+        self.assertNotIn("Notes", out)
+        self.assert_left("debug information is kept", "", none, head=head)
+
+    def test_other_sets_stay(self):
+        self.assert_untouched("%r = OpExtInst %float %cl sqrt %f")
