@@ -16,35 +16,63 @@ watched_heap = declare_dependency(
   link_args: '-Wl,--wrap=malloc,--wrap=realloc,--wrap=calloc,--wrap=free',
 )
 
-# The core again under sanitizers, with each allocation on its own so that they can see it.
-checked_cores = {}
-foreach name, sanitizers : {'asan': 'address,undefined', 'tsan': 'thread'}
-  flags = ['-fsanitize=' + sanitizers, '-fno-sanitize-recover=all']
-  checked = static_library(
+validator = declare_dependency(
+  sources: 'programs/validator.c',
+  dependencies: [spirv_tools, dependency('dl')],
+)
+
+# The core again under sanitizers, with each allocation on its own so that they can see it. The
+# checked one also runs assertions, and has its program validate the module after each rule.
+checked_args = ['-DCHUNK_SIZE=0', '-DSPVL_CHECKED']
+cores = {}
+foreach name, settings : {
+  'checked': ['address,undefined', checked_args],
+  'tsan': ['thread', ['-DCHUNK_SIZE=0']],
+}
+  flags = ['-fsanitize=' + settings[0], '-fno-sanitize-recover=all']
+  sanitized = static_library(
     name,
     core_sources + generated,
-    c_args: flags + ['-DCHUNK_SIZE=0', '-g', '-O1'],
+    c_args: flags + settings[1] + ['-g', '-O1'],
     kwargs: program_settings,
   )
-  checked_cores += {name: declare_dependency(link_with: checked, compile_args: flags, link_args: flags)}
+  cores += {
+    name: declare_dependency(
+      link_with: sanitized,
+      compile_args: flags + settings[1],
+      link_args: flags,
+    ),
+  }
 endforeach
 
 programs = [command, layer]
 foreach name, parts : {
   'run-kernel': [['programs/run_kernel.c'], [launch]],
-  'opencl-client': [['programs/opencl_client.c'], [launch, spv_legalize_opencl_dep]],
+  'opencl-client': [
+    ['programs/opencl_client.c', 'programs/pretend_driver.c'],
+    [launch, spv_legalize_opencl_dep],
+  ],
   'api-test': [['programs/api_test.c'], [embedded_core, watched_heap, launch]],
-  'api-test-asan': [['programs/api_test.c'], [checked_cores['asan'], watched_heap, launch]],
-  'api-test-tsan': [['programs/api_test.c'], [checked_cores['tsan'], watched_heap, launch]],
-  'replay': [['programs/replay.c', 'fuzz/target.c'], [checked_cores['asan'], spirv_tools]],
+  'api-test-asan': [['programs/api_test.c'], [cores['checked'], watched_heap, launch]],
+  'api-test-tsan': [['programs/api_test.c'], [cores['tsan'], watched_heap, launch]],
+  'replay': [['programs/replay.c', 'fuzz/target.c'], [cores['checked'], validator]],
+  'builder-test': [['programs/builder_test.c'], [cores['checked'], validator]],
 }
   programs += executable(
     name,
-    parts[0],
+    parts[0] + generated,
     dependencies: parts[1],
     kwargs: program_settings,
   )
 endforeach
+
+programs += executable(
+  'spv-legalize-checked',
+  command_sources + generated,
+  c_args: command_args,
+  dependencies: [cores['checked'], validator, opencl_headers],
+  kwargs: program_settings,
+)
 
 if level_zero.found()
   programs += executable(
@@ -86,10 +114,10 @@ if get_option('fuzzer')
     executable(
       name,
       core_sources + generated + files('fuzz/mutator.c', 'fuzz/target.c'),
-      c_args: flags + ['-DCHUNK_SIZE=0'],
+      c_args: flags + checked_args,
       link_args: flags,
       link_language: 'cpp',
-      dependencies: spirv_tools,
+      dependencies: validator,
       kwargs: program_settings,
     )
   endforeach

@@ -1,26 +1,12 @@
-/* The whole public call. Beyond crashes: valid input gives valid output, and a second run on that
- * changes nothing. An odd generator word in the header picks rules to switch off. */
+/* The whole public call, on a checked build, which sees to it that valid input stays valid. Beyond
+ * that and crashes: a second run changes nothing. An odd generator word in the header picks rules
+ * to switch off. */
+#include "api/step.h"
 #include "support.h"
 
-#include <spirv-tools/libspirv.h>
 #include <spv_legalize.h>
-#include <stdbool.h>
-#include <string.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
-
-static bool is_valid(const void *bytes, size_t size, bool explains)
-{
-    static spv_context context;
-    if (!context)
-        context = spvContextCreate(SPV_ENV_UNIVERSAL_1_6);
-    spv_diagnostic diagnostic = NULL;
-    bool valid = spvValidateBinary(context, bytes, size / 4, &diagnostic) == SPV_SUCCESS;
-    if (diagnostic && explains)
-        fprintf(stderr, "%s\n", diagnostic->error);
-    spvDiagnosticDestroy(diagnostic);
-    return valid;
-}
 
 static spvl_options *options_from_header(const uint8_t *data, size_t size)
 {
@@ -28,8 +14,12 @@ static spvl_options *options_from_header(const uint8_t *data, size_t size)
     if (size >= 12)
         memcpy(&generator, data + 8, sizeof generator);
     spvl_options *options = spvl_options_create();
+    uint32_t bits = generator;
     for (size_t i = 0; generator & 1 && i < spvl_rule_count(); i++) {
-        if (generator >> (i + 1) & 1)
+        enum { RULES_PER_WORD = 31 };
+        if (i && i % RULES_PER_WORD == 0)
+            bits = (uint32_t)scramble(bits);
+        if (bits >> (i % RULES_PER_WORD + 1) & 1)
             spvl_options_disable(options, spvl_rule_name(i));
     }
     return options;
@@ -56,10 +46,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (spvl_result_changed(first)) {
         const void *output = spvl_result_bytes(first);
         status = spvl_legalize(output, spvl_result_size(first), options, &second);
-        if (is_valid(data, size, false)) {
-            CHECK(is_valid(output, spvl_result_size(first), true));
+        if (spvl_is_valid((const void *)data, size / 4, false))
             CHECK(status == SPVL_OK && !spvl_result_changed(second));
-        }
         spvl_result_destroy(second);
     } else {
         CHECK(spvl_result_bytes(first) == data);

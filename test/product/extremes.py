@@ -15,7 +15,7 @@ def spliced(body="", types="", functions="", uses=""):
     names = ["out", "in", "entry", "id", "x", "y", "f", "c", *(use[1:] for use in uses.split())]
     notes = "".join(f'OpName %{name} "{name}"\n' for name in names)
     text = tools.disassemble(
-        module(f"%remark = OpExtInst %void %set 1 {uses}", head=head, notes=notes)
+        module(f"%note = OpExtInst %void %set 1 {uses}", head=head, notes=notes)
     )
     before, kernel = text.rsplit("\n", 3)[0].rsplit("\n%", 1)[0].split(" = OpFunction ")
     before, kernel_id = before.rsplit("\n", 1)
@@ -121,7 +121,7 @@ def explosive():
 
 
 def nested_loops(count):
-    """Divergent and shared loops in turn, each inside the last."""
+    """Divergent and uniform loops alternating, each inside the last."""
     heads = lines(count, lambda i, _: f"OpBranch %head{i}\n%head{i} = OpLabel")
 
     def latch(i, _):
@@ -144,7 +144,33 @@ def forks(count):
     return spliced(lines(count, fork) + join)
 
 
+def kernels(count):
+    """Each has a table of its own, which becomes a global variable."""
+
+    def kernel(i, _):
+        return f"""%k{i} = OpFunction %void None %fn
+            %p{i} = OpFunctionParameter %pointer
+            %l{i} = OpLabel
+            OpStore %p{i} %table{i}
+            OpReturn
+            OpFunctionEnd"""
+
+    return tools.assemble(
+        "OpCapability Addresses\nOpCapability Kernel\nOpMemoryModel Physical64 OpenCL\n"
+        + lines(count, lambda i, _: f'OpEntryPoint Kernel %k{i} "k{i}"')
+        + """%void = OpTypeVoid
+        %uint = OpTypeInt 32 0
+        %length = OpConstant %uint 100
+        %row = OpTypeArray %uint %length
+        %pointer = OpTypePointer CrossWorkgroup %row
+        %fn = OpTypeFunction %void %pointer\n"""
+        + lines(count, lambda i, _: f"%table{i} = OpConstantNull %row")
+        + lines(count, kernel)
+    )
+
+
 HANDLED = {
+    "kernels": lambda count: kernels(count // 2),
     "deep type": lambda count: nested(count, 1),
     "doubling structs": lambda count: nested(count, 2),
     "huge result": huge_result,

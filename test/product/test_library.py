@@ -52,5 +52,11 @@ class Library(unittest.TestCase):
     def test_devices_and_cache_keys(self):
         self.check("api-test-asan", "devices", self.modules[0])
 
+    def test_a_pocl_gpu_gets_igcs_rules(self):
+        self.check("api-test-asan", "pocl-gpu", self.modules[0])
+
+    def test_an_unknown_rule_is_answered_with_every_rule(self):
+        self.check("api-test-asan", "unknown-rule", self.modules[0])
+
     def test_the_fuzzers_checks_and_past_findings(self):
         self.check("replay", *self.modules, *(tools.ROOT / "test/fuzz/regressions").iterdir())

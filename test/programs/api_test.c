@@ -1,10 +1,18 @@
 /* api-test CHECK MODULE...: the library's promises to the program around it. */
+#include "api/step.h"
 #include "heap.h"
 #include "support.h"
 
 #include <pthread.h>
 #include <spv_legalize.h>
 #include <string.h>
+
+/* Switches off the checks of a checked build: a validator would not survive a failed allocation. */
+bool spvl_is_valid(const uint32_t *words, size_t count, bool explains)
+{
+    (void)words, (void)count, (void)explains;
+    return false;
+}
 
 static spvl_result *legalize(Blob module, const spvl_options *options)
 {
@@ -24,11 +32,11 @@ static void check_same_output(const spvl_result *a, const spvl_result *b)
 static void check_allocation_failures(Blob module)
 {
     spvl_status status = SPVL_OUT_OF_MEMORY;
-    for (size_t turn = 1; status != SPVL_OK; turn++) {
-        heap = (Heap){.is_watched = true, .fails_at = turn};
+    for (size_t failing = 1; status != SPVL_OK; failing++) {
+        heap = (Heap){.is_watched = true, .fails_at = failing};
         spvl_result *result;
         status = spvl_legalize(module.bytes, module.size, NULL, &result);
-        CHECK(status == (heap.calls >= turn ? SPVL_OUT_OF_MEMORY : SPVL_OK));
+        CHECK(status == (heap.calls >= failing ? SPVL_OUT_OF_MEMORY : SPVL_OK));
         if (status != SPVL_OK) {
             CHECK(!strcmp(spvl_result_error(result), "out of memory") &&
                   !spvl_finding_count(result));
@@ -147,6 +155,38 @@ static void check_devices(Blob module)
     CHECK(device_key("Mesa/X.org", SPVL_DEVICE_GPU, "25.1") == none);
 }
 
+/* PoCL's Level Zero device hands the module on to IGC. */
+static void check_pocl_gpu(Blob module)
+{
+    (void)module;
+    spvl_options *device = spvl_options_create(), *both = spvl_options_create();
+    CHECK(!strcmp(spvl_options_add_device(device, "PoCL Project", SPVL_DEVICE_GPU, "7.1"), "pocl"));
+    CHECK(!spvl_options_add_target(both, "pocl") && !spvl_options_add_target(both, "intel-gpu"));
+    CHECK(spvl_options_cache_key(device) == spvl_options_cache_key(both));
+    CHECK(spvl_options_cache_key(device) != device_key("PoCL Project", SPVL_DEVICE_CPU, "7.1"));
+    CHECK(spvl_options_is_enabled(device, "int16-wrap"));
+    spvl_options_destroy(device);
+    spvl_options_destroy(both);
+}
+
+static void check_unknown_rule(Blob module)
+{
+    (void)module;
+    char long_name[1000] = {0};
+    memset(long_name, 'x', sizeof long_name - 1);
+    spvl_options *options = spvl_options_create();
+    CHECK(spvl_options_enable(options, long_name) == SPVL_BAD_ARGUMENT);
+    const char *at = strstr(spvl_options_error(options), "are all");
+    CHECK(at);
+    at += strlen("are all");
+    for (size_t i = 0; i < spvl_rule_count(); i++) {
+        CHECK(starts_with(at, ", ") && starts_with(at + 2, spvl_rule_name(i)));
+        at += 2 + strlen(spvl_rule_name(i));
+    }
+    CHECK(!*at);
+    spvl_options_destroy(options);
+}
+
 int main(int argc, char **argv)
 {
     static const struct {
@@ -156,7 +196,9 @@ int main(int argc, char **argv)
                   {"threads", check_threads},
                   {"unaligned", check_unaligned},
                   {"arguments", check_arguments},
-                  {"devices", check_devices}};
+                  {"devices", check_devices},
+                  {"pocl-gpu", check_pocl_gpu},
+                  {"unknown-rule", check_unknown_rule}};
     size_t chosen = 0;
     CHECK(argc > 2);
     while (strcmp(checks[chosen].name, argv[1]) != 0)

@@ -7,6 +7,7 @@
  *
  * Puts the layer on a pretend driver, for what no real one does on demand. */
 #include "launch.h"
+#include "pretend_driver.h"
 #include "support.h"
 
 #include <CL/cl_layer.h>
@@ -199,162 +200,18 @@ void *malloc(size_t size)
 }
 /* NOLINTEND(bugprone-reserved-identifier,readability-inconsistent-*) */
 
-/* ---- A pretend driver. Every program has the same address, and so has every kernel. ---- */
-
-static struct {
-    unsigned char il[1 << 16];
-    size_t il_size;
-    cl_int count_status;          /* the answer to a retain or a release */
-    void (*during_release)(void); /* what another thread does before the next release returns */
-} pretend;
-
-#define THE(type) ((type)(void *)&pretend)
-
-static cl_int reply(const void *data, size_t size, size_t room, void *value, size_t *size_ret)
-{
-    if (value && room < size)
-        return CL_INVALID_VALUE;
-    if (value)
-        memcpy(value, data, size);
-    if (size_ret)
-        *size_ret = size;
-    return CL_SUCCESS;
-}
-
-/* NOLINTBEGIN(misc-unused-parameters): OpenCL sets the signatures */
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wunused-parameter"
-
-static cl_program pretend_il(cl_context in, const void *il, size_t size, cl_int *status)
-{
-    CHECK(size <= sizeof pretend.il);
-    memcpy(pretend.il, il, pretend.il_size = size);
-    *status = CL_SUCCESS;
-    return THE(cl_program);
-}
-
-/* The other calls give a program whose IL differs from the last one's, but has the same size. */
-static cl_program pretend_other(void)
-{
-    memset(pretend.il, 'x', pretend.il_size);
-    return THE(cl_program);
-}
-
-static cl_program pretend_source(cl_context in, cl_uint count, const char **strings,
-                                 const size_t *sizes, cl_int *status)
-{
-    return pretend_other();
-}
-
-static cl_program pretend_binary(cl_context in, cl_uint count, const cl_device_id *devices,
-                                 const size_t *sizes, const unsigned char **binaries,
-                                 cl_int *statuses, cl_int *status)
-{
-    return pretend_other();
-}
-
-static cl_program pretend_built_ins(cl_context in, cl_uint count, const cl_device_id *devices,
-                                    const char *names, cl_int *status)
-{
-    return pretend_other();
-}
-
-static cl_program pretend_link(cl_context in, cl_uint count, const cl_device_id *devices,
-                               const char *options, cl_uint input_count, const cl_program *inputs,
-                               void (*notify)(cl_program, void *), void *data, cl_int *status)
-{
-    return pretend_other();
-}
-
-static cl_kernel pretend_kernel(cl_program program, const char *name, cl_int *status)
-{
-    return THE(cl_kernel);
-}
-
-static cl_int pretend_count_program(cl_program program)
-{
-    void (*other_thread)(void) = pretend.during_release;
-    pretend.during_release = NULL;
-    if (other_thread)
-        other_thread();
-    return pretend.count_status;
-}
-
-static cl_int pretend_count_kernel(cl_kernel kernel)
-{
-    return pretend_count_program(NULL);
-}
-
-static cl_int pretend_program_info(cl_program program, cl_uint name, size_t room, void *value,
-                                   size_t *size)
-{
-    return reply(pretend.il, pretend.il_size, room, value, size);
-}
-
-/* For a context's device, a device's platform and a kernel's program. */
-static cl_int pretend_context_info(cl_context of, cl_uint name, size_t room, void *value,
-                                   size_t *size)
-{
-    return reply(&(void *){&pretend}, sizeof(void *), room, value, size);
-}
-
-static cl_int pretend_kernel_info(cl_kernel of, cl_uint name, size_t room, void *value,
-                                  size_t *size)
-{
-    return pretend_context_info(NULL, name, room, value, size);
-}
-
-static cl_int pretend_device_info(cl_device_id of, cl_uint name, size_t room, void *value,
-                                  size_t *size)
-{
-    return name == CL_DEVICE_PLATFORM ? pretend_context_info(NULL, name, room, value, size)
-                                      : CL_INVALID_VALUE;
-}
-
-static cl_int pretend_platform_info(cl_platform_id of, cl_uint name, size_t room, void *value,
-                                    size_t *size)
-{
-    return CL_INVALID_VALUE;
-}
-
-static void *pretend_address(cl_platform_id of, const char *name)
-{
-    void *address;
-    memcpy(&address, &(clCreateProgramWithILKHR_fn){pretend_il}, sizeof address);
-    return address;
-}
-
-#pragma GCC diagnostic pop
-/* NOLINTEND(misc-unused-parameters) */
+/* ---- Scenarios for the pretend driver, which never tells the layer that a program is gone ---- */
 
 /* Fills `cl` as a loader would. */
 static void load_layer(const char *path)
 {
-    static const cl_icd_dispatch driver = {
-        .clCreateProgramWithIL = pretend_il,
-        .clCreateProgramWithSource = pretend_source,
-        .clCreateProgramWithBinary = pretend_binary,
-        .clCreateProgramWithBuiltInKernels = pretend_built_ins,
-        .clLinkProgram = pretend_link,
-        .clCreateKernel = pretend_kernel,
-        .clRetainProgram = pretend_count_program,
-        .clReleaseProgram = pretend_count_program,
-        .clRetainKernel = pretend_count_kernel,
-        .clReleaseKernel = pretend_count_kernel,
-        .clGetProgramInfo = pretend_program_info,
-        .clGetContextInfo = pretend_context_info,
-        .clGetKernelInfo = pretend_kernel_info,
-        .clGetDeviceInfo = pretend_device_info,
-        .clGetPlatformInfo = pretend_platform_info,
-        .clGetExtensionFunctionAddressForPlatform = pretend_address,
-    };
     void *layer = dlopen(path, RTLD_NOW);
     pfn_clInitLayer init = NULL;
     const cl_icd_dispatch *hooks;
     cl_uint count;
     CHECK(layer && (*(void **)&init = dlsym(layer, "clInitLayer")));
-    CHECK(!init(sizeof driver / sizeof(void *), &driver, &count, &hooks));
-    cl = driver;
+    CHECK(!init(sizeof cl / sizeof(void *), &pretend_driver, &count, &hooks));
+    cl = pretend_driver;
     for (size_t at = 0; at < count * sizeof(void *); at += sizeof(void *)) {
         void *hook;
         memcpy(&hook, (const char *)hooks + at, sizeof hook);
@@ -362,8 +219,6 @@ static void load_layer(const char *path)
             memcpy((char *)&cl + at, &hook, sizeof hook);
     }
 }
-
-/* ---- Scenarios for the pretend driver, which never tells the layer that a program is gone ---- */
 
 static void check_has_no_original(void)
 {

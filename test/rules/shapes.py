@@ -7,9 +7,23 @@ import re
 import unittest
 from pathlib import Path
 
+from drivers.needs import need
 from lab import tools
 
 BARRIER = "OpControlBarrier %uint_2 %uint_2 %uint_272"
+
+# The command, built to validate after each rule and to run assertions, with the pinned validator.
+CHECKED = tools.BUILD / "test/spv-legalize-checked"
+CHECKED_ENV = {"ASAN_OPTIONS": "detect_leaks=0"}  # the command leaves its memory to exit()
+if tools.is_installed("spirv-tools"):
+    CHECKED_ENV["SPVL_VALIDATOR"] = str(tools.LAB / "spirv-tools/lib/libSPIRV-Tools-shared.so")
+
+# Heads for what only the pinned SPIRV-Tools accept.
+UNTYPED = 'OpCapability UntypedPointersKHR\nOpExtension "SPV_KHR_untyped_pointers"'
+ODD_WIDTHS = """OpCapability ArbitraryPrecisionIntegersINTEL
+    OpExtension "SPV_INTEL_arbitrary_precision_integers\""""
+POINTER_VECTORS = """OpCapability MaskedGatherScatterINTEL
+    OpExtension "SPV_INTEL_masked_gather_scatter\""""
 
 SCALARS = {"uchar": 8, "ushort": 16, "uint": 32, "ulong": 64}
 FLOATS = {"half": 16, "float": 32, "double": 64}
@@ -18,10 +32,14 @@ STORAGES |= {"generic": "Generic", "constant": "UniformConstant", "input": "Inpu
 
 
 def implied_declaration(name):
-    """Names say what they are: %uint, %v4float, %uint_7, %float_m1, %a8_uint, %private_pair."""
+    """Names say what they are: %uint, %u48, %v4float, %uint_7, %float_m1, %a8_uint, %private_pair."""
     head, _, tail = name.partition("_")
     if name in SCALARS or name in FLOATS:
         return f"OpTypeInt {SCALARS[name]} 0" if name in SCALARS else f"OpTypeFloat {FLOATS[name]}"
+    if match := re.fullmatch(r"u(\d+)", name):
+        return f"OpTypeInt {match[1]} 0"
+    if head == "untyped":
+        return f"OpTypeUntypedPointerKHR {STORAGES[tail]}"
     if head in SCALARS or head in FLOATS:
         return f"OpConstant %{head} {tail.replace('m', '-')}"
     if head in STORAGES and tail:
@@ -57,8 +75,10 @@ def declarations(text, explicit):
 
 def module(body, globals="", functions="", head="", notes="", version="1.4", bits=64, params=""):
     """Kernel k(%out, %in), with %id, the uints %x and %y, the float %f and the bool %c."""
+    if any(pinned in head for pinned in (UNTYPED, ODD_WIDTHS, POINTER_VECTORS)):
+        need("spirv-tools")
     size = "ulong" if bits == 64 else "uint"
-    variables = re.findall(r"(?m)^.*OpVariable.*\n", body)
+    variables = re.findall(r"(?m)^.*Op(?:Untyped)?Variable.*\n", body + "\n")
     extra = re.findall(r"OpFunctionParameter %(\w+)", params)
     code = f"""{functions}
         %k = OpFunction %void None %{"__".join(["fn_void", "global_uint", "global_uint", *extra])}
@@ -74,12 +94,12 @@ def module(body, globals="", functions="", head="", notes="", version="1.4", bit
         %y = OpLoad %uint %in Volatile
         %f = OpConvertUToF %float %x
         %c = OpULessThan %bool %x %y
-        {re.sub(r"(?m)^.*OpVariable.*$", "", body)}
+        {re.sub(r"(?m)^.*Op(?:Untyped)?Variable.*$", "", body)}
         OpReturn
         OpFunctionEnd"""
     globals += f"\n%ids_variable = OpVariable %input_v3{size} Input"
     interface = " ".join(
-        re.findall(r"(%\w+) = OpVariable", globals)[0 if version >= "1.4" else -1 :]
+        re.findall(r"(%\w+) = Op(?:Untyped)?Variable", globals)[0 if version >= "1.4" else -1 :]
     )
     capabilities = "Addresses Linkage Kernel Int8 Int16 Int64 Float16 Float64 GenericPointer Groups"
     return tools.assemble(
@@ -96,9 +116,14 @@ def module(body, globals="", functions="", head="", notes="", version="1.4", bit
     )
 
 
+def legalize(binary, *options):
+    return tools.output([CHECKED, "--quiet", *options, "-", "-o", "-"], binary, env=CHECKED_ENV)
+
+
 def findings(binary, *options):
-    report = tools.run([tools.COMMAND, "--report=json", *options, "-"], binary).stdout
-    return json.loads(report)["files"][0]["findings"]
+    result = tools.run([CHECKED, "--report=json", *options, "-"], binary, env=CHECKED_ENV)
+    assert result.stdout, result.stderr.decode()
+    return json.loads(result.stdout)["files"][0]["findings"]
 
 
 class Shapes(unittest.TestCase):
@@ -118,20 +143,23 @@ class Shapes(unittest.TestCase):
         binary = module(*args, **kwargs)
         self.admit(binary)
         for options in ([], self.only()):
-            legal = tools.legalize(binary, *options)
+            legal = legalize(binary, *options)
             self.assertNotEqual(legal, binary)
             self.assertEqual(tools.invalidity(legal), "")
-            self.assertEqual(tools.legalize(legal, *options), legal, "a second run changes it")
+            self.assertEqual(legalize(legal, *options), legal, "a second run changes it")
         return tools.disassemble(legal)
 
     def assert_untouched(self, *args, **kwargs):
         binary = module(*args, **kwargs)
         self.admit(binary)
-        self.assertEqual(tools.legalize(binary, *self.only()), binary)
+        self.assertEqual(legalize(binary, *self.only()), binary)
 
     def assert_left(self, reason, *args, **kwargs):
         binary = module(*args, **kwargs)
         self.admit(binary)
+        self.assert_reported(reason, binary)
+
+    def assert_reported(self, reason, binary):
         reasons = [finding["left_because"] or "" for finding in findings(binary, *self.only())]
         self.assertIn(reason, " ".join(reasons))
 

@@ -1,6 +1,6 @@
 import re
 
-from ..shapes import Shapes
+from ..shapes import ODD_WIDTHS, Shapes
 
 AGGREGATE_VALUE = r"= Op(?!Type|Constant|SpecConstant|Undef)\w+ %(_struct|_arr)"
 
@@ -162,3 +162,15 @@ class Aggregates(Shapes):
             load("v4uint")
             + "%q = OpBitcast %global_pair %out\n%m = OpAccessChain %global_uint %q %uint_1\nOpStore %m %x"
         )
+
+    def test_a_large_value_of_no_bytes_is_not_copied(self):
+        out = self.split(load("a999_empty") + "OpStore %p %a", "%empty = OpTypeStruct")
+        self.assertNotIn("OpCopyMemory", out)
+
+    def test_odd_widths_have_no_size_or_alignment_that_we_know(self):
+        out = self.split(load("a100_u12") + "OpStore %p %a", head=ODD_WIDTHS)
+        self.assert_shape(
+            out, "$size = OpConvertPtrToU %ulong _\nOpCopyMemorySized _ _ $size Aligned 1"
+        )
+        out = self.split(load("t"), "%t = OpTypeStruct %u33 %uint", head=ODD_WIDTHS)
+        self.assertRegex(out, r"OpLoad %uint %\w+ Aligned 1")

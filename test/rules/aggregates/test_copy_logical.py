@@ -1,4 +1,6 @@
-from ..shapes import Shapes
+from lab import tools
+
+from ..shapes import Shapes, legalize, module
 
 
 class CopyLogical(Shapes):
@@ -30,3 +32,12 @@ class CopyLogical(Shapes):
 
     def test_other_aggregates_stay(self):
         self.assert_untouched("%p = OpBitcast %global_pair %in\n%a = OpLoad %pair %p")
+
+    def test_types_that_differ_in_offsets_are_not_copied_as_one_block(self):
+        binary = module(
+            self.body, self.types("%a100_uint"), notes="OpMemberDecorate %to 1 Offset 16"
+        )
+        self.assert_shape(
+            tools.disassemble(legalize(binary, *self.only())),
+            "OpCopyMemorySized _ _ %ulong_1 Aligned 1\nOpCopyMemorySized _ _ %ulong_400 Aligned 1",
+        )

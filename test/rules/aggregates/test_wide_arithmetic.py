@@ -1,4 +1,4 @@
-from ..shapes import Shapes
+from ..shapes import ODD_WIDTHS, Shapes
 
 
 class WideArithmetic(Shapes):
@@ -66,4 +66,27 @@ class WideArithmetic(Shapes):
     def test_plain_arithmetic_stays(self):
         self.assert_untouched(
             "%s = OpIAdd %uint %x %y\n%r = OpCompositeInsert %pair %s %null_pair 0"
+        )
+
+    def test_odd_widths_have_carries_but_no_mul_hi(self):
+        for kind in ("u12", "u48", "u128", "v2u65"):
+            body = f"%r = {{}} %t %undef_{kind} %null_{kind}"
+            types = f"%t = OpTypeStruct %{kind} %{kind}"
+            for opcode in ("OpIAddCarry", "OpISubBorrow"):
+                self.assertNotIn(opcode, self.rewrite(body.format(opcode), types, head=ODD_WIDTHS))
+            for opcode in ("OpUMulExtended", "OpSMulExtended"):
+                self.assert_left("no mul_hi", body.format(opcode), types, head=ODD_WIDTHS)
+                self.assert_untouched(body.format(opcode), types, head=ODD_WIDTHS)
+
+    def test_a_helper_of_odd_width_is_still_called(self):
+        self.assert_left(
+            "no mul_hi",
+            "%r = OpFunctionCall %t %helper %null_u48 %null_u48",
+            "%t = OpTypeStruct %u48 %bool",
+            """%helper = OpFunction %t None %fn_t__u48__u48
+            %a = OpFunctionParameter %u48
+            %b = OpFunctionParameter %u48
+            OpFunctionEnd""",
+            head=ODD_WIDTHS,
+            notes='OpDecorate %helper LinkageAttributes "spirv.llvm_umul_with_overflow_i48" Import',
         )

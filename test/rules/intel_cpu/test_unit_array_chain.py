@@ -1,4 +1,4 @@
-from ..shapes import Shapes
+from ..shapes import Shapes, module
 
 
 class UnitArrayChain(Shapes):
@@ -17,3 +17,9 @@ class UnitArrayChain(Shapes):
 
     def test_a_literal_index_stays(self):
         self.assert_untouched(self.base + "%p = OpAccessChain %global_uint %b %x %uint_0 %y")
+
+    def test_an_array_stride_is_reported(self):
+        body = self.base + "%p = OpAccessChain %global_uint %b %uint_1 %x %uint_3"
+        self.assert_reported(
+            "ArrayStride", module(body, notes="OpDecorate %a1_a4_uint ArrayStride 32")
+        )

@@ -1,4 +1,4 @@
-from ..shapes import Shapes
+from ..shapes import ODD_WIDTHS, Shapes, findings, module
 
 TABLE = (
     "%table = OpVariable %private_a8_uint Function\n%base = OpBitcast %private_a4_uchar %table\n"
@@ -63,3 +63,15 @@ class ByteChains(Shapes):
             "%v = OpVariable %private_t Function\n%p = OpAccessChain %private_uchar %v %uint_1 %id",
             "%t = OpTypeStruct %uint %a4_uchar",
         )
+
+    def test_an_array_stride_is_reported_unless_it_is_the_natural_one(self):
+        for notes in (
+            "OpDecorate %a4_uchar ArrayStride 2",
+            "OpDecorate %private_a4_uchar ArrayStride 8",
+        ):
+            self.assert_reported("ArrayStride", module(TABLE + STEP + "%id", notes=notes))
+        natural = module(TABLE + STEP + "%id", notes="OpDecorate %a4_uchar ArrayStride 1")
+        self.assertEqual([found["left_because"] for found in findings(natural)], [None])
+
+    def test_an_index_of_over_64_bits(self):
+        self.assertIn("OpSConvert", self.rewrite(TABLE + STEP + "%undef_u128", head=ODD_WIDTHS))

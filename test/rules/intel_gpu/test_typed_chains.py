@@ -1,4 +1,4 @@
-from ..shapes import Shapes
+from ..shapes import UNTYPED, Shapes
 from .test_byte_chains import STEP, TABLE
 
 
@@ -25,3 +25,11 @@ class TypedChains(Shapes):
         self.assert_untouched(TABLE.replace("a8_uint", "a8_ulong") + STEP + "%id")
         self.assert_untouched(TABLE + "%p = OpPtrAccessChain %private_uchar %base %id %uint_1")
         self.assert_untouched("%base = OpConvertUToPtr %private_a4_uchar %id\n" + STEP + "%id")
+
+    def test_an_untyped_variable(self):
+        out = self.rewrite(
+            """%table = OpUntypedVariableKHR %untyped_private Function %a8_uint
+            %p = OpUntypedPtrAccessChainKHR %untyped_private %a4_uchar %table %id""",
+            head=UNTYPED,
+        )
+        self.assertIn("OpPtrAccessChain %_ptr_Function_uint", out)

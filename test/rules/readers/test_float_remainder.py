@@ -1,4 +1,4 @@
-from ..shapes import Shapes
+from ..shapes import Shapes, module
 
 
 class FloatRemainder(Shapes):
@@ -18,3 +18,15 @@ class FloatRemainder(Shapes):
 
     def test_integer_remainders_stay(self):
         self.assert_untouched("%r = OpSMod %uint %x %y")
+
+    def test_fast_math_does_not_move_to_the_expansion(self):
+        for opcode in ("OpFRem", "OpFMod"):
+            out = self.rewrite(
+                f"%r = {opcode} %float %f %f", notes="OpDecorate %r FPFastMathMode NSZ"
+            )
+            self.assertNotIn("FPFastMathMode", out)
+
+    def test_a_type_that_opencl_lacks(self):
+        head = 'OpCapability VectorAnyINTEL\nOpExtension "SPV_INTEL_vector_compute"'
+        binary = module("%r = OpFRem %v5float %null_v5float %null_v5float", head=head)
+        self.assert_reported("no fmod", binary)

@@ -1,4 +1,4 @@
-from ..shapes import Shapes
+from ..shapes import ODD_WIDTHS, Shapes
 
 
 class MixedWidth(Shapes):
@@ -17,3 +17,10 @@ class MixedWidth(Shapes):
 
     def test_equal_widths_stay(self):
         self.assert_untouched("%a = OpShiftLeftLogical %uint %x %y\n%b = OpBitCount %uint %x")
+
+    def test_odd_widths(self):
+        for kind in ("u3", "u48", "u128"):
+            body = f"""%a = OpShiftLeftLogical %{kind} %null_{kind} %x
+                %b = OpShiftLeftLogical %uint %x %a
+                %n = OpBitCount %uint %a"""
+            self.assertEqual(self.rewrite(body, head=ODD_WIDTHS).count("OpUConvert"), 3)

@@ -8,17 +8,17 @@ class NonSemantic(Shapes):
 
     def test_set_instructions_names_and_extension_go(self):
         out = self.rewrite(
-            "%remark = OpExtInst %void %notes 1 %x %early",
+            "%note = OpExtInst %void %notes 1 %x %early",
             "%early = OpExtInst %void %notes 2",
             head=NOTES,
-            notes='OpName %remark "remark"',
+            notes='OpName %note "note"',
         )
-        self.assertNotRegex(out, "NonSemantic|non_semantic|remark|OpExtInst %void")
+        self.assertNotRegex(out, "NonSemantic|non_semantic|note|OpExtInst %void")
 
     def test_debug_information_stays_with_its_extension(self):
         head = NOTES + '\n%debug = OpExtInstImport "NonSemantic.Shader.DebugInfo.100"'
         none = "%none = OpExtInst %void %debug DebugInfoNone"
-        out = self.rewrite("%remark = OpExtInst %void %notes 1 %x", none, head=head)
+        out = self.rewrite("%note = OpExtInst %void %notes 1 %x", none, head=head)
         self.assertRegex(out, "(?s)non_semantic_info.*DebugInfo.100.*DebugInfoNone")
         self.assertNotIn("Notes", out)
         self.assert_left("debug information is kept", "", none, head=head)

@@ -1,6 +1,6 @@
 from lab import tools
 
-from ..shapes import Shapes, module
+from ..shapes import ODD_WIDTHS, Shapes, legalize, module
 
 
 class PhiEdges(Shapes):
@@ -30,7 +30,14 @@ class PhiEdges(Shapes):
         binary = module(
             "OpBranchConditional %c %j %j\n%j = OpLabel\n%r = OpPhi %uint %x %entry %x %entry"
         )
-        self.assertEqual(tools.invalidity(tools.legalize(binary)), "")
+        self.assertEqual(tools.invalidity(legalize(binary)), "")
 
     def test_single_edges_and_blocks_without_a_phi_stay(self):
         self.assert_untouched("OpSwitch %x %join 1 %other 2 %other\n" + self.ending)
+
+    def test_switch_on_over_64_bits(self):
+        """The assembler takes no such literal, so the case is given as words."""
+        switch = "OpSwitch %undef_u96 %join !5 !0 !0 %join !6 !0 !0 %other\n"
+        binary = module(switch + self.ending, head=ODD_WIDTHS)
+        self.assertEqual(tools.invalidity(legalize(binary, *self.only())), "")
+        self.assertNotEqual(legalize(binary, *self.only()), binary)
