@@ -17,7 +17,11 @@ foreach unit : [
   'aggregates/survey',
   'aggregates/values',
   'intel_cpu/folding',
+  'intel_cpu/variance',
   'intel_gpu/byte_arrays',
+  'pocl/prologues',
+  'pocl/safe_shapes',
+  'pocl/survey',
 ]
   pass_headers += files(unit + '.h')
   pass_sources += files(unit + '.c')

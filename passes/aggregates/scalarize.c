@@ -130,7 +130,7 @@ static void copy_phi_through_memory(Values *v, const Inst *phi)
 
     Cursor saved = edits(m)->cursor;
     for (uint32_t i = 0; i + 1 < arg_count(phi); i += 2) {
-        cursor_before(m, cfg->items[last_block_of(cfg, def(m, phi->arg[i + 1]))].terminator);
+        cursor_before(m, cfg->items[block_of(cfg, def(m, phi->arg[i + 1]))].terminator);
         if (op(def(m, phi->arg[i])) != SpvOpUndef)
             store_value(v, incoming, access, &phi->arg[i], phi->type);
     }

@@ -1,6 +1,6 @@
 /* Which instructions the scalarizer rewrites, and whether a function needs it at all. */
-#ifndef SPVL_SURVEY_H
-#define SPVL_SURVEY_H
+#ifndef SPVL_AGGREGATES_SURVEY_H
+#define SPVL_AGGREGATES_SURVEY_H
 
 #include "aggregates/parts.h"
 
