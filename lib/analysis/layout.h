@@ -24,7 +24,7 @@ typedef struct Layout {
 Layout layout_of(Module *m, Id type);
 
 /* Whether any type, pointers too, has an Offset or ArrayStride that differs from the natural one.
- * A rule cannot then turn one way to compute an address into another. */
+ * Two ways to compute an address may then disagree. */
 bool has_explicit_layout(Module *m);
 
 /* What is known of the alignment of member `index` of an aggregate aligned to `align`. */

@@ -89,7 +89,7 @@ void pop_loop(Module *m, const NewLoop *loop)
 }
 
 /* The label of the block that has the instruction in front of `offset`. */
-static Id label_before(const Numbers *labels, const Module *m, uint32_t offset)
+static Id label_before(const Module *m, const Numbers *labels, uint32_t offset)
 {
     const uint32_t *found = labels->items;
     for (uint32_t count = labels->count; count > 1; count -= count / 2)
@@ -116,7 +116,7 @@ static IdMap find_last_splits(Module *m, const Edits *e)
         if (!splice->tail || splice->offset == m->size ||
             is_between_blocks(inst_at(m, splice->offset)))
             continue;
-        Id label = label_before(&labels, m, splice->offset);
+        Id label = label_before(m, &labels, splice->offset);
         uint32_t last = id_get(&last_splits, label);
         if (!last || splice_order(splice) > splice_order(e->splices.items[last - 1]))
             id_set(&last_splits, label, splice->age + 1);

@@ -5,7 +5,7 @@
 
 #include "aggregates/values.h"
 
-/* Rewrites the function that was surveyed last. */
+/* Rewrites the survey's current function. */
 void scalarize(Values *v);
 
 /* Scalarizes each function whose id is set in `functions`, leaving all signatures alone. */

@@ -15,8 +15,8 @@ typedef struct Survey {
 
 Survey survey_create(Module *m);
 
-/* Turns to a function, once for each. Returns the first instruction that scalarizing would improve,
- * or null. */
+/* Makes `function` the current one, once for each. Returns the first instruction that scalarizing
+ * would improve, or null. */
 const Inst *survey_aggregates(Survey *s, const Function *function);
 
 /* Whether the scalarizer rewrites the instruction, so that it takes and gives parts. */

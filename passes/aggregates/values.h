@@ -5,7 +5,7 @@
 
 #include "aggregates/survey.h"
 
-/* Those of the function that the survey has turned to. */
+/* Those of the survey's current function. */
 typedef struct Values {
     Module *m;
     const Survey *survey;

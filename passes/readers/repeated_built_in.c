@@ -19,8 +19,8 @@ static void merge_repeated_built_ins(Module *m)
     HashMap firsts = {0};
     FOR_EACH_IN_CLASS (variable, m, OP_VARIABLE) {
         uint32_t built_in =
-            is_private_variable(m, variable) ? SpvBuiltInMax : built_in_of(m, variable->id);
-        if (built_in == SpvBuiltInMax)
+            is_private_variable(m, variable) ? NO_BUILT_IN : built_in_of(m, variable->id);
+        if (built_in == NO_BUILT_IN)
             continue;
         if (hash_get(&firsts, built_in))
             merge(m, variable, def(m, hash_get(&firsts, built_in)));

@@ -99,16 +99,16 @@ def long_chains(count):
 def full_interface():
     """An entry point with no room for the hidden constant."""
     count = 65535 - 5
-    variables = lines(count, lambda i, _: f"%g{i} = OpVariable %shared Workgroup")
+    variables = lines(count, lambda i, _: f"%g{i} = OpVariable %local Workgroup")
     text = tools.disassemble(
         spliced(
-            f"{BARRIER}\n%n = OpFNegate %float %f\n", "%shared = OpTypePointer Workgroup %uint\n"
+            f"{BARRIER}\n%n = OpFNegate %float %f\n", "%local = OpTypePointer Workgroup %uint\n"
         )
     )
     text = text.replace('"k"', '"k" ' + " ".join(f"%g{i}" for i in range(count)), 1)
     pointer = "%_ptr_Workgroup_uint = OpTypePointer Workgroup %uint\n"
     return tools.assemble(
-        text.replace(pointer, pointer + variables.replace("%shared", "%_ptr_Workgroup_uint"))
+        text.replace(pointer, pointer + variables.replace("%local", "%_ptr_Workgroup_uint"))
     )
 
 
