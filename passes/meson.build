@@ -13,9 +13,13 @@ pass_headers = []
 foreach unit : [
   'aggregates/parts',
   'aggregates/scalarize',
+  'aggregates/signatures',
+  'aggregates/survey',
+  'aggregates/values',
   'intel_cpu/folding',
   'intel_cpu/variance',
   'pocl/demote',
+  'intel_gpu/byte_arrays',
   'pocl/prologues',
   'pocl/safe_shapes',
   'pocl/survey',
@@ -23,8 +27,3 @@ foreach unit : [
   pass_headers += files(unit + '.h')
   pass_sources += files(unit + '.c')
 endforeach
-pass_sources += files(
-  'aggregates/scalarize_calls.c',
-  'aggregates/scalarize_survey.c',
-  'aggregates/scalarize_values.c',
-)

@@ -1,9 +1,6 @@
 #include "analysis/pointers.h"
 #include "ir/types.h"
 
-const uint32_t chain_opcodes[5] = {SpvOpAccessChain, SpvOpInBoundsAccessChain, SpvOpPtrAccessChain,
-                                   SpvOpInBoundsPtrAccessChain, VENDOR_OPS};
-
 bool read_chain(const Module *m, const Inst *inst, Chain *chain)
 {
     uint32_t opcode = op(inst);

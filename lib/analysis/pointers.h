@@ -14,9 +14,6 @@ typedef struct Chain {
     bool in_bounds;
 } Chain;
 
-/* The opcodes whose lists hold every chain. */
-extern const uint32_t chain_opcodes[5];
-
 bool read_chain(const Module *m, const Inst *inst, Chain *chain);
 
 /* The type that index `position` selects, given the one that the indices before it did. */

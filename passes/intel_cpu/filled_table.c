@@ -24,11 +24,10 @@ static bool may_be_filled(Module *m, const Inst *variable)
 static void start_lifetime(Module *m, const Inst *variable)
 {
     cursor_at_prologue(m, function_of(m, variable));
-    EMIT_STATEMENT(m, SpvOpLifetimeStart, variable->id, 0);
+    Id type = variable_type(m, variable), typed = cast_pointer(m, variable->id, type);
+    EMIT_STATEMENT(m, SpvOpLifetimeStart, typed, 0);
     if (initializer_of(variable)) {
-        Id size = size_of(m, variable_type(m, variable));
-        EMIT_STATEMENT(m, SpvOpCopyMemorySized, variable->id,
-                       constant_variable(m, initializer_of(variable)), size);
+        emit_copy(m, type, typed, constant_variable(m, initializer_of(variable)), NULL, 0);
         set_args(m, variable, variable->arg, arg_count(variable) - 1);
     }
     report_rewrite(m, variable);

@@ -9,6 +9,8 @@
 #include "rule.h"
 #include "transform/report.h"
 
+#include <stdio.h>
+
 enum { SEVERAL = MAX_ID_BOUND };
 
 static bool is_from_cpp(const Module *m)
@@ -76,8 +78,7 @@ static void name_after_kernel(Module *m, const Inst *variable, Id kernel, const 
     if (starts_with(name, prefix) && name[strlen(prefix)] == '.')
         return;
     char *dotted = NEW(&m->scratch, char, strlen(name) + 2);
-    dotted[0] = '.';
-    memcpy(dotted + 1, name, strlen(name) + 1);
+    snprintf(dotted, strlen(name) + 2, ".%s", name);
     add_name(m, variable->id, prefix, dotted);
     if (old_name)
         remove_inst(m, old_name);

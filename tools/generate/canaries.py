@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 
 sys.dont_write_bytecode = True
-from pipeline import rule_names  # noqa: E402
+from pipeline import rule_names
 
 
 def find_canary(folder: Path) -> Path:
