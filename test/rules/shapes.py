@@ -73,12 +73,21 @@ def declarations(text, explicit):
     return "\n".join(written.values())
 
 
+def split_variables(body):
+    """The variables, which must start their function, and the rest."""
+    variable = r"(?m)^.*Op(?:Untyped)?Variable.*$"
+    return "\n".join(re.findall(variable, body)), re.sub(variable, "", body)
+
+
 def module(body, globals="", functions="", head="", notes="", version="1.4", bits=64, params=""):
-    """Kernel k(%out, %in), with %id, the uints %x and %y, the float %f and the bool %c."""
+    """Kernel k(%out, %in), with %id and the pointer %own into %in.
+
+    The uint %x, the float %f and the bool %c are divergent. The uint %y and the bool %uniform are not.
+    """
     if any(pinned in head for pinned in (UNTYPED, ODD_WIDTHS, POINTER_VECTORS)):
         need("spirv-tools")
     size = "ulong" if bits == 64 else "uint"
-    variables = re.findall(r"(?m)^.*Op(?:Untyped)?Variable.*\n", body + "\n")
+    variables, body = split_variables(body)
     extra = re.findall(r"OpFunctionParameter %(\w+)", params)
     code = f"""{functions}
         %k = OpFunction %void None %{"__".join(["fn_void", "global_uint", "global_uint", *extra])}
@@ -86,7 +95,7 @@ def module(body, globals="", functions="", head="", notes="", version="1.4", bit
         %in = OpFunctionParameter %global_uint
         {params}
         %entry = OpLabel
-        {"".join(variables)}
+        {variables}
         %ids = OpLoad %v3{size} %ids_variable
         %id = OpCompositeExtract %{size} %ids 0
         %own = OpInBoundsPtrAccessChain %global_uint %in %id
@@ -94,7 +103,8 @@ def module(body, globals="", functions="", head="", notes="", version="1.4", bit
         %y = OpLoad %uint %in Volatile
         %f = OpConvertUToF %float %x
         %c = OpULessThan %bool %x %y
-        {re.sub(r"(?m)^.*Op(?:Untyped)?Variable.*$", "", body)}
+        %uniform = OpUGreaterThan %bool %y %uint_2
+        {body}
         OpReturn
         OpFunctionEnd"""
     globals += f"\n%ids_variable = OpVariable %input_v3{size} Input"
@@ -153,6 +163,12 @@ class Shapes(unittest.TestCase):
         binary = module(*args, **kwargs)
         self.admit(binary)
         self.assertEqual(legalize(binary, *self.only()), binary)
+
+    def subtests(self, named, check, **kwargs):
+        """Runs `check` on each body, or on each dictionary of arguments for module()."""
+        for name, parts in named.items():
+            with self.subTest(name):
+                check(**kwargs | (parts if isinstance(parts, dict) else {"body": parts}))
 
     def assert_left(self, reason, *args, **kwargs):
         binary = module(*args, **kwargs)

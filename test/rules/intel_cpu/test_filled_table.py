@@ -1,4 +1,4 @@
-from ..shapes import Shapes
+from ..shapes import UNTYPED, Shapes
 
 
 class FilledTable(Shapes):
@@ -21,6 +21,20 @@ class FilledTable(Shapes):
             OpLifetimeStart $t 0
             OpCopyMemorySized $t $zeros %ulong_32""",
         )
+
+    def test_an_untyped_variable(self):
+        table = "%t = OpUntypedVariableKHR %untyped_private Function %a8_uint"
+        read = self.read.replace(
+            "OpInBoundsAccessChain %private_uint",
+            "OpUntypedAccessChainKHR %untyped_private %a8_uint",
+        )
+        for filled in (f"{table}\n{self.fill}", f"{table} %null_a8_uint\n"):
+            self.assert_shape(
+                self.rewrite(filled + read, head=UNTYPED),
+                """$t = OpUntypedVariableKHR _ Function _
+                $typed = OpBitcast _ $t
+                OpLifetimeStart $typed 0""",
+            )
 
     def test_safe_tables_stay(self):
         self.assert_untouched(self.table + "OpLifetimeStart %t 0\n" + self.fill + self.read)

@@ -1,3 +1,4 @@
+from ..control import spellings
 from ..shapes import BARRIER, Shapes
 
 
@@ -30,17 +31,12 @@ class IdGuard(Shapes):
                 OpBranchConditional $hidden _ _""",
             )
 
-    def test_the_local_id(self):
-        test = (
-            "%ls = OpLoad %v3ulong %lid\n%l = OpCompositeExtract %ulong %ls 0\n"
-            + self.masked.replace("%id", "%l")
+    def test_the_local_id_however_it_is_spelled(self):
+        body = self.guarded("%v = OpBitwiseAnd %uint %n %uint_255\n%t = OpULessThan %bool %v %y")
+        self.subtests(
+            spellings("LocalInvocationId", "get_local_id", body),
+            lambda **parts: self.assertIn("OpLogicalNotEqual", self.rewrite(**parts)),
         )
-        out = self.rewrite(
-            self.guarded(test),
-            "%lid = OpVariable %input_v3ulong Input",
-            notes="OpDecorate %lid BuiltIn LocalInvocationId",
-        )
-        self.assertIn("OpLogicalNotEqual", out)
 
     def test_a_long_body_does_not_hide_the_way_out(self):
         body = "".join(f"%b{i} = OpBitcast %float %x\n" for i in range(200))

@@ -1,3 +1,4 @@
+from ..control import built_in
 from ..shapes import Shapes
 
 
@@ -49,6 +50,14 @@ class Int16Wrap(Shapes):
             OpFunctionEnd""",
         )
         self.assert_shape(out, self.wrapped + "OpSelectionMerge _ None\nOpSwitch $wrapped _")
+
+    def test_a_sum_with_a_built_in(self):
+        body = """%lane = OpLoad %uint %built_in
+            %sum = OpIAdd %uint %x %lane
+            %v = OpUConvert %ushort %sum
+            %t = OpSLessThan %bool %v %ushort_1000"""
+        out = self.rewrite(body, **built_in("SubgroupLocalInvocationId"))
+        self.assert_shape(out, self.wrapped + "OpSLessThan %bool $wrapped _")
 
     def test_vectors(self):
         out = self.rewrite(

@@ -1,4 +1,5 @@
-from .shapes import BARRIER, Shapes
+from ..control import imported
+from ..shapes import BARRIER, Shapes
 
 SYNC = BARRIER + "\n"
 
@@ -74,13 +75,9 @@ class Negation(Shapes):
         self.assertNotIn("OpFNegate", self.rewrite(SYNC + call, functions=negate))
         export = 'OpDecorate %helper LinkageAttributes "helper" Export'
         self.assertNotIn("OpFNegate", self.rewrite("", functions=negate, notes=export))
-        declaration = negate.split("%start")[0] + "OpFunctionEnd"
-        out = self.rewrite(
-            call + "%n = OpFNegate %float %f",
-            functions=declaration,
-            notes=export.replace("Export", "Import"),
-        )
-        self.assertNotIn("OpFNegate", out)
+        body = "%call = OpFunctionCall %uint %import %uint_1\n%n = OpFNegate %float %f"
+        self.assertNotIn("OpFNegate", self.rewrite(body, **imported("unknown", "uint", "uint")))
+        self.assert_untouched(body, **imported("_Z12get_local_idj", "uint", "uint"), bits=32)
 
     def test_literals_that_the_driver_would_fold_are_hidden(self):
         for operation in (
@@ -156,6 +153,11 @@ class Negation(Shapes):
         )
         self.assert_shape(out, "OpGroupDecorate _ %s")
         self.assertNotIn("OpDecorate %n", out)
+
+    def test_a_uniform_factor_stays(self):
+        self.assert_untouched(
+            SYNC + "%g = OpConvertUToF %float %y\n%r = OpFMul %float %g %float_m1"
+        )
 
     def test_near_misses_stay(self):
         self.assert_untouched("%n = OpFNegate %float %f")

@@ -1,0 +1,68 @@
+from ..control import LOOPS, WORK, call, do_while, for_loop, helper, lines, switch, when
+from ..shapes import Shapes
+
+DIVERGENT = "%t = OpULessThan %bool %x %uint_9"
+SELECT = "%picked = OpSelect %uint %t %uint_2 %y"
+USE = "OpStore %own %picked"
+
+
+class InvariantChoice(Shapes):
+    rule = "invariant-choice"
+    doubled = "$zero = OpLoad %uint $variable\n$twice = OpIAdd %uint $zero $zero\nOpStore $variable $twice"
+    flipped = "$never = OpINotEqual %bool $zero %uint_0\n$pinned = OpLogicalNotEqual %bool _ $never"
+    select, branch = "OpSelect %uint $pinned %uint_2 _", "OpBranchConditional $pinned _ _"
+
+    def assert_pinned(self, choice, *body, zero=doubled, **kwargs):
+        out = self.rewrite(lines(*body), **kwargs)
+        self.assert_shape(out, lines(zero, self.flipped, choice))
+        self.assertEqual(out.count("OpLogicalNotEqual"), 1)
+
+    def test_a_select(self):
+        for loop in LOOPS:
+            self.assert_pinned(self.select, DIVERGENT, loop("%y", SELECT, USE))
+            self.assert_pinned(self.select, loop("%y", DIVERGENT, SELECT, USE))
+
+    def test_a_branch(self):
+        self.assert_pinned(self.branch, do_while("%y", when("%c", WORK)))
+
+    def test_a_pick_after_the_loop(self):
+        self.assert_pinned(self.select, DIVERGENT, do_while("%y", SELECT), USE)
+
+    def test_the_entry_test_of_an_inner_loop(self):
+        self.assert_pinned(self.branch, do_while("%y", for_loop("%x", WORK)))
+        self.assert_untouched(do_while("%y", for_loop("%x", WORK, start="%outer_i"), name="outer"))
+        self.assert_untouched(do_while("%y", do_while("%x", WORK)))
+
+    def test_a_switch(self):
+        for kind, convert in (("uint", "OpCopyObject"), ("ulong", "OpUConvert")):
+            body = f"%n = {convert} %{kind} %x\n" + do_while("%y", switch("%n", WORK, WORK))
+            pinned = f"$pinned = OpBitwiseXor %{kind} _ _\nOpSwitch $pinned _ 1 _"
+            self.assert_shape(self.rewrite(body), lines(self.doubled, pinned))
+
+    def test_a_helper_that_is_called_in_a_loop(self):
+        picks, looped = helper(DIVERGENT, SELECT, USE), do_while("%y", call())
+        volatile = "$zero = OpLoad %uint _ Volatile"
+        self.assert_pinned(self.select, looped, zero=volatile, functions=picks)
+        between = picks + helper(call(), name="outer")
+        self.assert_pinned(
+            self.select, do_while("%y", call("outer")), zero=volatile, functions=between
+        )
+        self.assert_untouched(call(), functions=picks)
+        self.assert_untouched(looped, functions=picks.replace("None", "DontInline"))
+        changing = "%n = OpIAdd %uint %x %loop_i", call().replace("%x", "%n")
+        self.assert_untouched(do_while("%y", *changing, name="loop"), functions=picks)
+
+    def test_a_condition_that_only_the_outer_loop_changes(self):
+        test = "%t = OpULessThan %bool %outer_i %x"
+        self.assert_pinned(self.select, do_while("%y", do_while("%y", test, SELECT), name="outer"))
+
+    def test_a_uniform_condition_stays(self):
+        self.assert_untouched(do_while("%y", when("%uniform", WORK)))
+
+    def test_a_condition_that_the_loop_changes_stays(self):
+        for loop in LOOPS:
+            test = "%t = OpULessThan %bool %loop_i %x"
+            self.assert_untouched(loop("%y", test, SELECT, USE, name="loop"))
+
+    def test_a_choice_outside_loops_stays(self):
+        self.assert_untouched(lines(do_while("%y"), DIVERGENT, SELECT, do_while("%picked")))

@@ -1,0 +1,29 @@
+from ..control import LOOPS, WORK, call, do_while, either, everyday_kernels, helper, lines, when
+from ..shapes import BARRIER, findings, module
+from .trust import Trust
+
+
+class PartedLoop(Trust):
+    rule = "parted-loop"
+
+    def test_everyday_kernels_stay(self):
+        self.subtests(everyday_kernels(), self.assert_untouched)
+
+    def test_before_a_barrier_or_a_uniform_loop(self):
+        for loop in LOOPS:
+            for after in (BARRIER, do_while("%y")):
+                self.assert_trust_ends(do_while("%y", loop("%x", WORK), after))
+
+    def test_in_a_helper(self):
+        self.assert_trust_ends(do_while("%y", call(), BARRIER), functions=helper(do_while("%x")))
+
+    def test_it_needs_a_barrier_and_a_loop_that_all_enter(self):
+        self.assert_untouched(do_while("%x", WORK))
+        self.assert_untouched(lines(either("%c", do_while("%x"), ""), BARRIER))
+        self.assert_untouched(lines(when("%c", call()), BARRIER), functions=helper(do_while("%x")))
+
+    def test_trust_ends_once_for_both_rules(self):
+        found = findings(
+            module(do_while("%x", do_while("%y"))), *self.only(), "--enable=uniform-loop"
+        )
+        self.assertEqual([each["rule"] for each in found], ["uniform-loop"])

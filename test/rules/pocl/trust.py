@@ -1,0 +1,23 @@
+"""The cure that uniform-loop and parted-loop have in common."""
+
+from ..shapes import Shapes
+
+
+class Trust(Shapes):
+    def assert_trust_ends(self, *args, **kwargs):
+        self.assert_shape(
+            self.rewrite(*args, **kwargs),
+            """OpDecorate $variable BuiltIn LocalInvocationId
+            $ids = OpLoad %v3ulong $variable
+            $id = OpCompositeExtract %ulong $ids 0
+            $zero = OpBitwiseAnd %ulong $id _
+            $never = OpINotEqual %bool $zero %ulong_0
+            OpBranchConditional $never $left $right
+            $left = OpLabel
+            OpLoad %uchar _ Volatile
+            OpBranch $rest
+            $right = OpLabel
+            OpLoad %uint _ Volatile
+            OpBranch $rest
+            $rest = OpLabel""",
+        )
