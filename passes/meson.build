@@ -18,10 +18,10 @@ foreach unit : [
   'aggregates/values',
   'intel_cpu/folding',
   'intel_cpu/variance',
-  'pocl/demote',
   'intel_gpu/byte_arrays',
-  'pocl/prologues',
+  'pocl/demote',
   'pocl/safe_shapes',
+  'pocl/steering',
   'pocl/survey',
 ]
   pass_headers += files(unit + '.h')

@@ -23,11 +23,12 @@ typedef struct Fork {
     Variance variance; /* made on demand */
 } Fork;
 
-static bool is_join(const Fork *f, uint32_t block)
+/* Or an empty block in front of it, which the optimizer will remove. */
+static bool is_join(const Fork *f, uint32_t number)
 {
-    if (f->join < f->cfg->count)
-        return block == f->join;
-    return !f->cfg->items[block].successors.count && is_empty_block(f->m, &f->cfg->items[block]);
+    const Block *block = &f->cfg->items[number];
+    uint32_t next = block->successors.count ? block->successors.items[0] : f->cfg->count;
+    return number == f->join || (next == f->join && is_empty_block(f->m, block));
 }
 
 /* The last block of a straight run, which the optimizer will merge into one. */

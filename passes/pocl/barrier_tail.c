@@ -1,9 +1,10 @@
 /* PoCL's fast method hangs, crashes or gives wrong results on most control flow around barriers
  * that is not plain. A kernel that is not known to be safe is sent to its other method. */
 #include "analysis/calls.h"
+#include "analysis/dominance.h"
 #include "analysis/effects.h"
 #include "pocl/demote.h"
-#include "pocl/prologues.h"
+#include "pocl/steering.h"
 #include "pocl/survey.h"
 #include "rule.h"
 #include "transform/report.h"
@@ -24,7 +25,11 @@ static bool steer(Module *m, const Function *function, const Survey *survey)
                     shape->flaw);
         return false;
     }
-    steer_to_fallback(m, function);
+    /* A barrier in front of an irreducible loop would crash PoCL before 7.0. */
+    if (shape->is_irreducible && is_reached(dominator_tree(m, cfg_of(m, function), BACKWARDS), 0))
+        end_with_fallback_loop(m, function);
+    else
+        start_with_fallback_loop(m, function);
     report_rewrite(m, shape->culprit);
     return true;
 }

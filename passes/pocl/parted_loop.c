@@ -1,6 +1,6 @@
 /* PoCL takes a variable for uniform if it gets only uniform values, in blocks that it trusts, even
  * in a loop that work-items leave at different times. It then keeps one copy across a barrier. */
-#include "pocl/prologues.h"
+#include "pocl/steering.h"
 #include "pocl/survey.h"
 #include "rule.h"
 

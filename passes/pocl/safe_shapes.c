@@ -152,10 +152,6 @@ static void note_barriers_in(const Judge *j, Shape *shape, uint32_t block)
 
 static Shape judge(Judge *j, Shape shape, Numbers with_barriers)
 {
-    shape.is_irreducible |= j->loops->is_irreducible;
-    if (j->loops->is_irreducible)
-        note_flaw(&shape, shape.last_barrier,
-                  "a function with a barrier has a loop with several entries");
     FOR_EACH (uint32_t, block, with_barriers)
         note_barriers_in(j, &shape, *block);
 
@@ -174,7 +170,7 @@ static Shape judge(Judge *j, Shape shape, Numbers with_barriers)
 
 Shape shape_of_function(Module *m, Cfg *cfg, const Shape *blocks)
 {
-    Shape shape = {0};
+    Shape shape = {.is_irreducible = loop_tree(m, cfg)->is_irreducible};
     Numbers with_barriers = {0};
     for (uint32_t block = 0; block < cfg->count; block++) {
         append_shape(&shape, blocks[block], blocks[block].last_barrier);
@@ -183,6 +179,9 @@ Shape shape_of_function(Module *m, Cfg *cfg, const Shape *blocks)
         else if (forks(&cfg->items[block]))
             shape.ending = AFTER_BRANCH;
     }
+    if (shape.last_barrier && shape.is_irreducible)
+        note_flaw(&shape, shape.last_barrier,
+                  "there is a barrier, and a loop with several entries");
     if (!shape.last_barrier || cfg->count == 1)
         return shape;
     Judge j = {m,

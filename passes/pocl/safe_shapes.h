@@ -18,8 +18,8 @@ typedef enum { AFTER_NOTHING, AFTER_BARRIER, AFTER_BRANCH } Ending;
 typedef struct Shape {
     const Inst *last_barrier; /* or call to one; null if it has none */
     bool is_conditional;      /* some path may go round a barrier */
-    bool is_irreducible;
-    bool is_skipped_in_loop; /* an iteration may go round one */
+    bool is_irreducible;      /* PoCL's copying never ends on such a loop after a barrier */
+    bool is_skipped_in_loop;  /* an iteration may go round one */
     bool has_several;
     Ending ending;
 

@@ -4,7 +4,7 @@
 #include "analysis/effects.h"
 #include "analysis/loops.h"
 #include "analysis/uniformity.h"
-#include "pocl/prologues.h"
+#include "pocl/steering.h"
 
 typedef struct Surveyor {
     Module *m;

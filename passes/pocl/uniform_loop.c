@@ -1,7 +1,7 @@
 /* PoCL adds barriers to a loop with a uniform exit test if it trusts all work-items to reach it
  * together. It is wrong about some, as inside a divergent loop, and elsewhere its barriers bring on
  * the bug of barrier-tail. */
-#include "pocl/prologues.h"
+#include "pocl/steering.h"
 #include "pocl/survey.h"
 #include "rule.h"
 

@@ -29,7 +29,8 @@ class Kernel:
         """To alternate, every other round of origins gets the driver's own rules."""
         if rules == "alternate":
             rules = "target" if self.seed // len(ORIGINS) % 2 else "all"
-        return [f"--target={drivers.family(driver)}"] if rules == "target" else []
+        version = driver.removeprefix("pocl-") if driver in drivers.OLDER_DRIVERS else ""
+        return [f"--target={drivers.family(driver)}:{version}"] if rules == "target" else []
 
     def legalized(self, driver: str, rules: str = "alternate") -> bytes:
         return tools.legalize(self.module, *self.options(driver, rules))

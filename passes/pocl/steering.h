@@ -1,7 +1,7 @@
 /* Two pieces of code that compute nothing, and at the start of a kernel change how PoCL compiles
  * it. */
-#ifndef SPVL_PROLOGUES_H
-#define SPVL_PROLOGUES_H
+#ifndef SPVL_STEERING_H
+#define SPVL_STEERING_H
 
 #include "analysis/cfg.h"
 
@@ -14,7 +14,8 @@ bool ends_trust(Module *m, const Cfg *cfg, const Block *block);
 
 /* From 7.0 on PoCL has a second method, `cbs`, which is slower but takes any control flow. It falls
  * back to that for a kernel with an outermost loop that has a barrier and several exits. */
-void steer_to_fallback(Module *m, const Function *kernel);
+void start_with_fallback_loop(Module *m, const Function *kernel);
+void end_with_fallback_loop(Module *m, const Function *kernel);
 
 /* Whether a function has such a loop, in a form that the optimizer has to keep. */
 bool has_fallback_loop(Module *m, Cfg *cfg);

@@ -1,4 +1,4 @@
-#include "pocl/prologues.h"
+#include "pocl/steering.h"
 #include "analysis/dominance.h"
 #include "analysis/loops.h"
 #include "analysis/uniformity.h"
@@ -59,16 +59,37 @@ static void emit_group_barrier(Module *m)
 }
 
 /* PoCL before 7.0 stays with its fast method. Since both barriers are certain, it then copies
- * nothing, and treats the rest of the kernel as it would have. */
-void steer_to_fallback(Module *m, const Function *kernel)
+ * nothing for them. */
+static void emit_fallback_loop(Module *m)
 {
-    cursor_at_prologue(m, kernel);
     NewLoop loop = push_loop(m);
     emit_group_barrier(m);
     break_if(m, &loop, hidden_true_anew(m));
     break_if(m, &loop, hidden_true_anew(m));
     pop_loop(m, &loop);
     emit_group_barrier(m);
+}
+
+void start_with_fallback_loop(Module *m, const Function *kernel)
+{
+    cursor_at_prologue(m, kernel);
+    emit_fallback_loop(m);
+}
+
+void end_with_fallback_loop(Module *m, const Function *kernel)
+{
+    Id last = new_id(m);
+    FOR_EACH_INST (inst, kernel) {
+        if (op(inst) == SpvOpReturn) {
+            cursor_before(m, inst);
+            EMIT_STATEMENT(m, SpvOpBranch, last);
+            remove_inst(m, inst);
+        }
+    }
+    cursor_before(m, kernel->end);
+    EMIT_STATEMENT(m, SpvOpLabel, last);
+    emit_fallback_loop(m);
+    emit_return(m, 0);
 }
 
 /* The block leaves its loop or not by a volatile load of its own. */
