@@ -17,6 +17,7 @@ foreach unit : [
   'aggregates/survey',
   'aggregates/values',
   'intel_cpu/folding',
+  'intel_cpu/id_tests',
   'intel_cpu/variance',
   'intel_gpu/byte_arrays',
   'pocl/demote',

@@ -23,12 +23,18 @@ typedef struct Fork {
     Variance variance; /* made on demand */
 } Fork;
 
-/* Or an empty block in front of it, which the optimizer will remove. */
+static bool has_phi(const Fork *f, uint32_t block)
+{
+    return block < f->cfg->count && next_phi(f->m, f->cfg->items[block].label);
+}
+
+/* Or a block in front of it that the optimizer will remove, since no value passes through it. */
 static bool is_join(const Fork *f, uint32_t number)
 {
     const Block *block = &f->cfg->items[number];
     uint32_t next = block->successors.count ? block->successors.items[0] : f->cfg->count;
-    return number == f->join || (next == f->join && is_empty_block(f->m, block));
+    return number == f->join || (next == f->join && is_empty_block(f->m, block) &&
+                                 !has_phi(f, number) && !has_phi(f, next));
 }
 
 /* The last block of a straight run, which the optimizer will merge into one. */

@@ -1,5 +1,4 @@
-/* Two pieces of code that compute nothing, and at the start of a kernel change how PoCL compiles
- * it. */
+/* Two pieces of code that compute nothing, and change how PoCL compiles a kernel. */
 #ifndef SPVL_STEERING_H
 #define SPVL_STEERING_H
 
