@@ -54,7 +54,7 @@ static Facts add_operands(Flow *flow, const Inst *inst)
 {
     Module *m = flow->m;
     for (uint32_t i = first_operand(inst); i < word_count(inst); i++) {
-        if (word_kind(m, inst, i) == WORD_LITERAL)
+        if (word_kind(m, inst, i) == WORD_LITERAL || !type_of(m, word(inst, i)))
             continue;
         flow_input(flow, id_node(m, word(inst, i)));
         if (!is_a(inst, OP_PURE) && is_pointer(m, type_of(m, word(inst, i))))
@@ -77,11 +77,17 @@ static Facts add_deciders(Flow *flow, const Inst *label)
     return 0;
 }
 
+static bool is_repeated(const Inst *inst)
+{
+    return next_inst(inst)->head == inst->head &&
+           !memcmp(inst, next_inst(inst), word_count(inst) * sizeof(Id));
+}
+
 static void find_writers(Module *m, IdLists *writers)
 {
     FOR_EACH_IN_CLASS (inst, m, OP_WRITING) {
         if (op(inst) == SpvOpFunctionCall || is_a(inst, OP_LIFETIME) || !find_function(m, inst) ||
-            !(memory_written(m, inst) & PRIVATE_MEMORY))
+            !(memory_written(m, inst) & PRIVATE_MEMORY) || is_repeated(inst))
             continue;
         bool writes_first = op(inst) == SpvOpStore || is_a(inst, OP_COPY);
         for (uint32_t i = first_operand(inst);

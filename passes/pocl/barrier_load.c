@@ -1,15 +1,15 @@
 /* To carry a value past a barrier, PoCL would rather compute it again than save it. It repeats
- * loads too, by which time the memory may have changed. It gives up on a value that takes more than
- * ten instructions, so a load is pinned by adding to its address a zero that takes that many. */
+ * loads too, by which time the memory may have changed. */
 #include "analysis/calls.h"
 #include "analysis/effects.h"
 #include "analysis/loops.h"
 #include "analysis/pointers.h"
 #include "analysis/sources.h"
 #include "analysis/symbols.h"
+#include "ir/types.h"
+#include "pocl/pins.h"
 #include "pocl/survey.h"
 #include "rule.h"
-#include "transform/hide.h"
 #include "transform/report.h"
 
 /* What a function writes, with its callees. */
@@ -100,66 +100,27 @@ static const Risk *find_risks(Module *m)
     return risks;
 }
 
-enum { SQUARINGS = 3 };
-
-/* PoCL counts an operand each time that it meets it, so each squaring doubles the count. */
-static Id costly_zero(Module *m, const Function *function)
+static bool reads_through_pointer(const Module *m, const Inst *inst)
 {
-    cursor_at_prologue(m, function);
-    Id zero = resize_unsigned(m, opaque_zero(m), m->pointer_width);
-    for (int i = 0; i < SQUARINGS; i++)
-        zero = binary(m, SpvOpIMul, zero, zero);
-    return zero;
+    int instruction = opencl_op(m, inst);
+    return arg_count(inst) > 3 &&
+           (instruction == OpenCLstd_Vloadn || instruction == OpenCLstd_Vload_half ||
+            instruction == OpenCLstd_Vload_halfn || instruction == OpenCLstd_Vloada_halfn);
 }
 
-static bool is_costly(const Module *m, Id pointer)
+/* The memory that it may bring into a register. The driver makes loads of a copy to a variable. */
+static Memory memory_loaded(Module *m, const Inst *inst)
 {
-    const Inst *step = def(m, pointer);
-    if (op(step) == SpvOpBitcast)
-        step = def(m, step->arg[0]);
-    if (op(step) != SpvOpPtrAccessChain)
-        return false;
-    step = def(m, word(step, PTR_ACCESS_CHAIN_ELEMENT));
-    for (int i = 0; i < SQUARINGS; i++, step = def(m, step->arg[0])) {
-        if (op(step) != SpvOpIMul || step->arg[0] != step->arg[1])
-            return false;
-    }
-    return true;
+    if (op(inst) == SpvOpLoad)
+        return is_volatile_load(inst) ? 0 : lasting_memory_behind(m, word(inst, LOAD_POINTER));
+    if (is_a(inst, OP_COPY) && memory_behind(m, word(inst, COPY_MEMORY_TARGET)) & PRIVATE_MEMORY)
+        return lasting_memory_behind(m, word(inst, COPY_MEMORY_SOURCE));
+    return reads_through_pointer(m, inst) ? lasting_memory_behind(m, inst->arg[3]) : 0;
 }
 
-/* The word that names the memory that it reads, or 0. The driver makes loads of a copy too. */
-static uint32_t find_read_pointer(const Module *m, const Inst *inst)
+static void pin_in_function(Pins *pins, const Function *function, Risk risk)
 {
-    switch (opencl_op(m, inst)) {
-    case OpenCLstd_Vloadn:
-    case OpenCLstd_Vload_half:
-    case OpenCLstd_Vload_halfn:
-    case OpenCLstd_Vloada_halfn:
-        return arg_count(inst) > 3 ? EXT_INST_OPERAND_1 + 1 : 0; /* after the offset */
-    default:
-        if (op(inst) == SpvOpLoad)
-            return is_volatile_load(inst) ? 0 : LOAD_POINTER;
-        return is_a(inst, OP_COPY) ? COPY_MEMORY_SOURCE : 0;
-    }
-}
-
-static void pin(Module *m, const Inst *inst, Memory at_risk, Id *zero)
-{
-    uint32_t at = at_risk ? find_read_pointer(m, inst) : 0;
-    Id pointer = word(inst, at);
-    if (!at || !(lasting_memory_behind(m, pointer) & at_risk) || is_costly(m, pointer))
-        return;
-    if (!*zero)
-        *zero = costly_zero(m, function_of(m, inst));
-    cursor_before(m, inst);
-    Id bytes = binary(m, SpvOpPtrAccessChain, cast_pointer(m, pointer, int_type(m, 8)), *zero);
-    pointer = bitcast(m, type_of(m, pointer), bytes);
-    edit_operands(m, inst)[at] = pointer;
-    report_rewrite(m, inst);
-}
-
-static void pin_in_function(Module *m, const Function *function, Risk risk)
-{
+    Module *m = pins->m;
     const Cfg *cfg = cfg_of(m, function);
     const Shape *blocks = survey_of(m, function)->blocks;
     bool *precedes_barrier = NEW(&m->scratch, bool, cfg->count);
@@ -169,12 +130,13 @@ static void pin_in_function(Module *m, const Function *function, Risk risk)
     }
     spread_marks(m, cfg, precedes_barrier, NULL, BACKWARDS);
 
-    Id zero = 0;
     for (uint32_t block = 0; block < cfg->count; block++) {
         FOR_EACH_IN_BLOCK (inst, &cfg->items[block]) {
             bool may_cross =
                 precedes_barrier[block] || (uintptr_t)inst < (uintptr_t)blocks[block].last_barrier;
-            pin(m, inst, risk.in_callers | (may_cross ? risk.own : 0), &zero);
+            Memory at_risk = risk.in_callers | (may_cross ? risk.own : 0);
+            if (at_risk && memory_loaded(m, inst) & at_risk && pin(pins, inst))
+                report_rewrite(m, inst);
         }
     }
 }
@@ -182,13 +144,17 @@ static void pin_in_function(Module *m, const Function *function, Risk risk)
 static void pin_loads_across_barriers(Module *m)
 {
     const Risk *risks = NULL;
+    Pins pins;
     FOR_EACH_FUNCTION (function, m) {
         if (!survey_of(m, function)->blocks)
             continue;
-        risks = risks ? risks : find_risks(m);
+        if (!risks) {
+            risks = find_risks(m);
+            pins = find_pins(m);
+        }
         Risk risk = risks[function_index(m, function)];
         if (risk.own || risk.in_callers)
-            pin_in_function(m, function, risk);
+            pin_in_function(&pins, function, risk);
     }
 }
 
@@ -196,9 +162,9 @@ const Rule barrier_load_rule = {
     NAMED("barrier-load"),
     .run = pin_loads_across_barriers,
     .summary = "keep a load on its side of a barrier",
-    .explanation =
-        "PoCL repeats a load after a barrier rather than save its value, and so reads data that "
-        "has been overwritten since. If a barrier may follow a load, and its memory may be "
-        "written, its address gets an offset of zero that PoCL finds too costly to compute again.",
+    .explanation = "PoCL repeats a load after a barrier rather than save its value, and so reads "
+                   "data that has been overwritten since. If a barrier may follow a load, and its "
+                   "memory may be written, the value goes through a minimum that changes nothing, "
+                   "and that PoCL does not repeat.",
     .needs[POCL] = {.evidence = "wrong results on 7.1", .link = POCL_SOURCE("WorkitemLoops.cc")},
 };

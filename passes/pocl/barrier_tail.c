@@ -3,14 +3,15 @@
 #include "analysis/calls.h"
 #include "analysis/dominance.h"
 #include "analysis/effects.h"
-#include "pocl/demote.h"
+#include "analysis/symbols.h"
+#include "pocl/cbs.h"
 #include "pocl/steering.h"
 #include "pocl/survey.h"
 #include "rule.h"
 #include "transform/report.h"
 
-/* Returns whether it did. */
-static bool steer(Module *m, const Function *function, const Survey *survey)
+/* Reports what steering cannot cure. */
+static bool needs_steering(Module *m, const Function *function, const Survey *survey)
 {
     const Shape *shape = &survey->written;
     if (shape->skipped_in_divergent_loop) {
@@ -25,29 +26,55 @@ static bool steer(Module *m, const Function *function, const Survey *survey)
                     shape->flaw);
         return false;
     }
-    /* A barrier in front of an irreducible loop would crash PoCL before 7.0. */
-    if (shape->is_irreducible && is_reached(dominator_tree(m, cfg_of(m, function), BACKWARDS), 0))
-        end_with_fallback_loop(m, function);
-    else
-        start_with_fallback_loop(m, function);
-    report_rewrite(m, shape->culprit);
     return true;
+}
+
+static void prepare_for_cbs(Module *m, IdMap *steered, IdMap *irreducible)
+{
+    IdMap by_value = find_decorated(m, &m->scratch, SpvDecorationFuncParamAttr,
+                                    SpvFunctionParameterAttributeByVal);
+    mark_callees(m, steered);
+    mark_callees(m, irreducible);
+    FOR_EACH_FUNCTION (function, m) {
+        Id id = function->begin->id;
+        if (!id_get(steered, id) || !id_get(waiting_functions(m), id) || !function->entry)
+            continue;
+        touch_private_memory(m, function, &by_value);
+        if (id_get(irreducible, id))
+            demote_values(m, function);
+    }
+}
+
+/* A barrier in front of an irreducible loop would crash PoCL before 7.0. */
+static void add_fallback_loop(Module *m, const Function *kernel, bool is_irreducible)
+{
+    if (is_irreducible && is_reached(dominator_tree(m, cfg_of(m, kernel), BACKWARDS), 0))
+        end_with_fallback_loop(m, kernel);
+    else
+        start_with_fallback_loop(m, kernel);
 }
 
 static void steer_unsafe_kernels(Module *m)
 {
-    IdMap irreducible = id_map(m, &m->scratch);
+    IdMap steered = id_map(m, &m->scratch), irreducible = steered;
+    Numbers kernels = {0};
     FOR_EACH_FUNCTION (function, m) {
         const Survey *survey = survey_of(m, function);
-        if (survey->written.last_barrier && is_root(m, function) && steer(m, function, survey) &&
-            survey->written.is_irreducible)
+        if (!survey->written.last_barrier || !is_root(m, function) ||
+            !needs_steering(m, function, survey))
+            continue;
+        PUSH(&m->scratch, kernels, function->begin->id);
+        id_set(&steered, function->begin->id, true);
+        if (survey->written.is_irreducible)
             id_set(&irreducible, function->begin->id, true);
     }
-    mark_callees(m, &irreducible);
-    FOR_EACH_FUNCTION (function, m) {
-        Id id = function->begin->id;
-        if (id_get(&irreducible, id) && id_get(waiting_functions(m), id) && function->entry)
-            demote_values(m, function);
+    if (kernels.count)
+        prepare_for_cbs(m, &steered, &irreducible);
+    FOR_EACH (Id, id, kernels) {
+        const Function *kernel = function_named(m, *id);
+        const Shape *shape = &survey_of(m, kernel)->written;
+        add_fallback_loop(m, kernel, shape->is_irreducible);
+        report_rewrite(m, shape->culprit);
     }
 }
 

@@ -72,9 +72,8 @@ static const char *flaw_of_if(const Judge *j, uint32_t branch)
 {
     FOR_EACH (uint32_t, arm, j->cfg->items[branch].successors) {
         Ending ending = AFTER_NOTHING;
-        for (uint32_t block = *arm; block != j->joins[branch]; block = j->joins[block]) {
-            if (!are_deciders_known(j->m, j->cfg, block))
-                return "a branch leads to a barrier, or to code that never returns";
+        for (uint32_t block = *arm; block != j->joins[branch] && block != j->cfg->count;
+             block = j->joins[block]) {
             if (has_other_way_in(j, block, branch))
                 return "several branches lead to the code around a barrier";
             ending = ending_after(j, block, ending);

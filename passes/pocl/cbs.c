@@ -1,11 +1,66 @@
-#include "pocl/demote.h"
+#include "pocl/cbs.h"
+#include "analysis/calls.h"
 #include "analysis/cfg.h"
 #include "analysis/effects.h"
+#include "analysis/layout.h"
 #include "analysis/pointers.h"
 #include "analysis/sources.h"
 #include "analysis/symbols.h"
 #include "ir/builder.h"
 #include "ir/operands.h"
+
+static void store(Module *m, Id variable, Id value)
+{
+    EMIT_STATEMENT(m, SpvOpStore, variable, value, SpvMemoryAccessVolatileMask);
+}
+
+/* ---- Private memory ---- */
+
+static bool may_stay_in_memory(Module *m, const Inst *inst, const IdMap *passed_by_value)
+{
+    if (op(inst) == SpvOpFunctionParameter)
+        return id_get(passed_by_value, inst->id) &&
+               storage_class(m, inst->type) == SpvStorageClassFunction;
+    if (!is_private_variable(m, inst))
+        return false;
+    Id type = variable_type(m, inst);
+    Layout layout = layout_of(m, type);
+    return (layout.size || !layout.is_known) &&
+           (is_aggregate(m, type) || id_get(variables_in_memory(m), inst->id));
+}
+
+/* The fast method, which another kernel may get, crashes on a byte that is read and never written.
+ */
+static void touch(Module *m, const Numbers *variables, bool writes)
+{
+    Id byte = int_type(m, 8);
+    FOR_EACH (Id, variable, *variables) {
+        Id pointer = cast_pointer(m, *variable, byte);
+        Id value = EMIT(m, SpvOpLoad, byte, pointer, SpvMemoryAccessVolatileMask);
+        if (writes)
+            store(m, pointer, value);
+    }
+}
+
+void touch_private_memory(Module *m, const Function *function, const IdMap *passed_by_value)
+{
+    Numbers variables = {0};
+    FOR_EACH_INST (inst, function) {
+        if (may_stay_in_memory(m, inst, passed_by_value) &&
+            (op(inst) != SpvOpFunctionParameter || !is_kernel(m, function)))
+            PUSH(&m->scratch, variables, inst->id);
+        if (is_return(inst) && variables.count) {
+            cursor_before(m, inst);
+            touch(m, &variables, false);
+        }
+    }
+    if (variables.count) {
+        cursor_at_prologue(m, function);
+        touch(m, &variables, !is_kernel(m, function));
+    }
+}
+
+/* ---- Values ---- */
 
 typedef struct Demotion {
     Module *m;
@@ -25,11 +80,6 @@ static bool can_demote(const Demotion *d, const Inst *inst)
     const Inst *origin = def(m, pointer_origin(m, inst->id));
     return !is_a(inst, OP_VARIABLE) && built_in_of(m, origin->id) == NO_BUILT_IN &&
            (!is_private_variable(m, origin) || id_get(variables_in_memory(m), origin->id));
-}
-
-static void store(Module *m, Id variable, Id value)
-{
-    EMIT_STATEMENT(m, SpvOpStore, variable, value, SpvMemoryAccessVolatileMask);
 }
 
 static Id reload(Demotion *d, Id value)

@@ -1,0 +1,126 @@
+#include "pocl/pins.h"
+#include "analysis/effects.h"
+#include "transform/hide.h"
+
+/* The square leaves the optimizer no bit that it knows. */
+static Id all_ones(Pins *pins, const Function *function, Id type)
+{
+    Module *m = pins->m;
+    uint64_t key = pair_key(function->begin->id, type);
+    if (hash_get(&pins->all_ones, key))
+        return hash_get(&pins->all_ones, key);
+    Cursor saved = edits(m)->cursor;
+    cursor_at_prologue(m, function);
+    Id zero = resize_unsigned(m, opaque_zero(m), int_width(m, type));
+    Id lane = EMIT(m, SpvOpNot, type_of(m, zero), binary(m, SpvOpIMul, zero, zero));
+    Id ones = is_vector(m, type) ? undef(m, type) : lane;
+    for (uint32_t i = 0; is_vector(m, type) && i < lane_count(m, type); i++)
+        ones = insert(m, ones, i, lane);
+    edits(m)->cursor = saved;
+    hash_set(&m->scratch, &pins->all_ones, key, ones);
+    return ones;
+}
+
+static bool is_all_ones(const Module *m, Id value)
+{
+    const Inst *inst = def(m, value);
+    if (op(inst) == SpvOpCompositeInsert)
+        inst = def(m, word(inst, COMPOSITE_INSERT_OBJECT));
+    return op(inst) == SpvOpNot && op(def(m, inst->arg[0])) == SpvOpIMul;
+}
+
+static Id repeat(Module *m, const Inst *read)
+{
+    cursor_before(m, read);
+    return emit_words(m, op(read), read->type, read->arg, arg_count(read));
+}
+
+/* The old id goes to the pinned value, and the decorations stay with the read. */
+static void replace_read(Module *m, const Inst *read, Id repeated, Id pinned)
+{
+    transfer_annotations(m, read->id, MOVE_ALL, repeated);
+    replace_inst(m, read, pinned);
+}
+
+/* A minimum becomes a call. Later PoCL learns that it changes nothing, so it costs no time. */
+static void pass_through_minimum(Pins *pins, const Inst *load)
+{
+    Module *m = pins->m;
+    Id bits_type = shaped_like(m, load->type,
+                               int_type(m, int_width(m, load->type) | float_width(m, load->type)));
+    Id ones = all_ones(pins, function_of(m, load), bits_type), loaded = repeat(m, load);
+    Id bits = opencl(m, OpenCLstd_UMin, bitcast(m, bits_type, loaded), ones);
+    replace_read(m, load, loaded, bitcast(m, load->type, bits));
+}
+
+/* PoCL would look through a variable that has a single store. */
+static void pass_through_variable(Module *m, const Inst *read)
+{
+    Id variable = local_variable(m, function_of(m, read), read->type), loaded = repeat(m, read);
+    for (int i = 0; i < 2; i++)
+        EMIT_STATEMENT(m, SpvOpStore, variable, loaded, SpvMemoryAccessVolatileMask);
+    replace_read(m, read, loaded,
+                 EMIT(m, SpvOpLoad, read->type, variable, SpvMemoryAccessVolatileMask));
+}
+
+/* If the driver split a private variable, a part that is read and never written might be left, and
+ * PoCL crashes on that. A run-time offset keeps it whole. */
+static bool make_volatile(Module *m, const Inst *read, uint32_t pointer_at, uint32_t mask_at)
+{
+    uint32_t mask = optional_word(read, mask_at);
+    if (mask & SpvMemoryAccessVolatileMask)
+        return false;
+    Id pointer = word(read, pointer_at);
+    if (memory_behind(m, pointer) & PRIVATE_MEMORY) {
+        cursor_before(m, read);
+        Id zero = resize_unsigned(m, opaque_zero(m), m->pointer_width);
+        Id bytes = binary(m, SpvOpPtrAccessChain, cast_pointer(m, pointer, int_type(m, 8)), zero);
+        pointer = bitcast(m, type_of(m, pointer), bytes);
+    }
+    uint32_t *copy = edit_inst(m, read, MAX(word_count(read), mask_at + 1));
+    copy[pointer_at] = pointer;
+    copy[mask_at] = mask | SpvMemoryAccessVolatileMask;
+    return true;
+}
+
+bool pin(Pins *pins, const Inst *read)
+{
+    Module *m = pins->m;
+    if (is_a(read, OP_COPY))
+        return make_volatile(m, read, COPY_MEMORY_SOURCE,
+                             op(read) == SpvOpCopyMemory ? COPY_MEMORY_MEMORY_ACCESS
+                                                         : COPY_MEMORY_SIZED_MEMORY_ACCESS);
+    if (id_get(&pins->is_pinned, read->id))
+        return false;
+    if (op(read) != SpvOpLoad)
+        pass_through_variable(m, read);
+    else if (is_opencl_number(m, read->type))
+        pass_through_minimum(pins, read);
+    else
+        make_volatile(m, read, LOAD_POINTER, LOAD_MEMORY_ACCESS);
+    return true;
+}
+
+Pins find_pins(Module *m)
+{
+    Pins pins = {m, .is_pinned = id_map(m, &m->scratch)};
+    FOR_EACH_OP (inst, m, SpvOpExtInst) {
+        if (opencl_op(m, inst) != OpenCLstd_UMin || arg_count(inst) < 4 ||
+            !is_all_ones(m, inst->arg[3]))
+            continue;
+        const Inst *value = def(m, inst->arg[2]);
+        value = op(value) == SpvOpBitcast ? def(m, value->arg[0]) : value;
+        if (op(value) == SpvOpLoad)
+            id_set(&pins.is_pinned, value->id, true);
+    }
+    FOR_EACH_OP (store, m, SpvOpStore) {
+        Id value = word(store, STORE_OBJECT);
+        const Inst *next = next_inst(store);
+        bool is_stored_twice = op(next) == SpvOpStore && word(next, STORE_OBJECT) == value;
+        if (is_stored_twice &&
+            optional_word(store, STORE_MEMORY_ACCESS) & SpvMemoryAccessVolatileMask &&
+            op(def(m, value)) == SpvOpExtInst)
+            id_set(&pins.is_pinned, value, true);
+    }
+    return pins;
+}

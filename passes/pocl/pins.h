@@ -1,0 +1,19 @@
+/* Ways to keep PoCL from repeating a read after a barrier. It repeats nothing volatile, no call,
+ * and no operand of a call. */
+#ifndef SPVL_PINS_H
+#define SPVL_PINS_H
+
+#include "ir/module.h"
+
+typedef struct Pins {
+    Module *m;
+    IdMap is_pinned;  /* by value */
+    HashMap all_ones; /* by function and type */
+} Pins;
+
+Pins find_pins(Module *m);
+
+/* Takes a load, a copy or one of OpenCL's vload. False if it is pinned already. */
+bool pin(Pins *pins, const Inst *read);
+
+#endif
