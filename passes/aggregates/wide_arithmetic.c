@@ -31,12 +31,30 @@ static Id unsigned_high_half(Module *m, Id a, Id b)
     return binary(m, SpvOpIAdd, high, binary(m, SpvOpBitwiseAnd, b_sign, a));
 }
 
-static const char no_high_half[] = "OpenCL has no mul_hi for this type";
+/* OpenCL has mul_hi only for its own widths. Any other product is taken in 64 bits, or 128. */
+static Id high_half(Module *m, Id a, Id b, bool is_signed)
+{
+    Id type = type_of(m, a);
+    if (is_opencl_number(m, type))
+        return is_signed ? opencl(m, OpenCLstd_SMul_hi, a, b) : unsigned_high_half(m, a, b);
+    uint32_t width = int_width(m, type);
+    a = is_signed ? resize_signed(m, a, 64) : resize_unsigned(m, a, 64);
+    b = is_signed ? resize_signed(m, b, 64) : resize_unsigned(m, b, 64);
+    Id high = binary_with(m, SpvOpShiftRightLogical, binary(m, SpvOpIMul, a, b), width);
+    if (width > 32) {
+        Id top = binary_with(m, SpvOpShiftLeftLogical, high_half(m, a, b, is_signed), 64 - width);
+        high = binary(m, SpvOpBitwiseOr, high, top);
+    }
+    return resize_unsigned(m, high, width);
+}
+
+static const char no_high_half[] = "OpenCL has no mul_hi that is wide enough for this type";
 
 static bool can_expand(const Module *m, const Inst *inst)
 {
-    return op(inst) == SpvOpIAddCarry || op(inst) == SpvOpISubBorrow ||
-           is_opencl_number(m, member_type(m, inst->type, 0));
+    Id type = member_type(m, inst->type, 0);
+    return op(inst) == SpvOpIAddCarry || op(inst) == SpvOpISubBorrow || is_opencl_number(m, type) ||
+           (int_width(m, type) < 64 && !is_vector(m, type));
 }
 
 static Id expand(Module *m, const Inst *inst)
@@ -57,8 +75,7 @@ static Id expand(Module *m, const Inst *inst)
         high = one_if(m, compare(m, SpvOpULessThan, a, b), type);
     } else {
         low = binary(m, SpvOpIMul, a, b);
-        high = op(inst) == SpvOpUMulExtended ? unsigned_high_half(m, a, b)
-                                             : opencl(m, OpenCLstd_SMul_hi, a, b);
+        high = high_half(m, a, b, op(inst) == SpvOpSMulExtended);
     }
     /* A wrap decoration would not suit an insert. */
     transfer_annotations(m, inst->id, MOVE_NAMES, inst->id);
@@ -84,7 +101,7 @@ static Id expand_helper_call(Module *m, const Inst *call)
         return decline(m, call, no_high_half);
     Id a = call->arg[1], b = call->arg[2];
     Id low = binary(m, SpvOpIMul, a, b);
-    Id high = unsigned_high_half(m, a, b);
+    Id high = high_half(m, a, b, false);
     return pair(m, call->type, low,
                 compare(m, SpvOpINotEqual, high, null_constant(m, type_of(m, a))));
 }

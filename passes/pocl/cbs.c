@@ -1,6 +1,6 @@
 #include "pocl/cbs.h"
 #include "analysis/calls.h"
-#include "analysis/cfg.h"
+#include "analysis/dominance.h"
 #include "analysis/effects.h"
 #include "analysis/layout.h"
 #include "analysis/pointers.h"
@@ -42,6 +42,20 @@ static void touch(Module *m, const Numbers *variables, bool writes)
     }
 }
 
+/* The optimizer cannot remove one that every path passes. */
+static const Inst *find_lasting_barrier(Module *m, Cfg *cfg)
+{
+    const Inst *found = NULL;
+    for (uint32_t block = 0; block < cfg->count; block++) {
+        bool is_certain = dominates(dominator_tree(m, cfg, BACKWARDS), block, 0);
+        FOR_EACH_IN_BLOCK (inst, &cfg->items[block]) {
+            if (may_wait(m, inst) && (!found || is_certain))
+                found = inst;
+        }
+    }
+    return found;
+}
+
 void touch_private_memory(Module *m, const Function *function, const IdMap *passed_by_value)
 {
     Numbers variables = {0};
@@ -49,15 +63,14 @@ void touch_private_memory(Module *m, const Function *function, const IdMap *pass
         if (may_stay_in_memory(m, inst, passed_by_value) &&
             (op(inst) != SpvOpFunctionParameter || !is_kernel(m, function)))
             PUSH(&m->scratch, variables, inst->id);
-        if (is_return(inst) && variables.count) {
-            cursor_before(m, inst);
-            touch(m, &variables, false);
-        }
     }
-    if (variables.count) {
-        cursor_at_prologue(m, function);
-        touch(m, &variables, !is_kernel(m, function));
-    }
+    const Inst *barrier = find_lasting_barrier(m, cfg_of(m, function));
+    if (!variables.count || !barrier)
+        return;
+    cursor_at_prologue(m, function);
+    touch(m, &variables, !is_kernel(m, function));
+    cursor_after(m, barrier);
+    touch(m, &variables, false);
 }
 
 /* ---- Values ---- */
@@ -82,29 +95,47 @@ static bool can_demote(const Demotion *d, const Inst *inst)
            (!is_private_variable(m, origin) || id_get(variables_in_memory(m), origin->id));
 }
 
+/* A pointer is kept as a number, since Intel's CPU runtime crashes on a volatile one. */
+static Id kept_type(Module *m, Id type)
+{
+    return is_pointer(m, type) ? int_type(m, m->pointer_width) : type;
+}
+
+static void keep(Module *m, Id variable, Id value)
+{
+    Id type = type_of(m, value);
+    store(m, variable,
+          is_pointer(m, type) ? EMIT(m, SpvOpConvertPtrToU, kept_type(m, type), value) : value);
+}
+
+static Id fetch(Module *m, Id variable, Id type)
+{
+    Id kept = EMIT(m, SpvOpLoad, kept_type(m, type), variable, SpvMemoryAccessVolatileMask);
+    return is_pointer(m, type) ? EMIT(m, SpvOpConvertUToPtr, type, kept) : kept;
+}
+
 static Id reload(Demotion *d, Id value)
 {
     Module *m = d->m;
     if (!hash_get(&d->variables, value))
         hash_set(&m->scratch, &d->variables, value,
-                 local_variable(m, d->function, type_of(m, value)));
-    return EMIT(m, SpvOpLoad, type_of(m, value), hash_get(&d->variables, value),
-                SpvMemoryAccessVolatileMask);
+                 local_variable(m, d->function, kept_type(m, type_of(m, value))));
+    return fetch(m, hash_get(&d->variables, value), type_of(m, value));
 }
 
 /* With a variable of its own, so that phis which swap values both read old ones. */
 static void demote_phi(Demotion *d, const Inst *phi, const Inst *end_of_phis)
 {
     Module *m = d->m;
-    Id incoming = local_variable(m, d->function, phi->type);
+    Id incoming = local_variable(m, d->function, kept_type(m, phi->type));
     for (uint32_t i = 0; i + 1 < arg_count(phi); i += 2) {
         Id value = phi->arg[i];
         cursor_before(m, d->cfg->items[block_of(d->cfg, def(m, phi->arg[i + 1]))].terminator);
-        store(m, incoming, can_demote(d, def(m, value)) ? reload(d, value) : value);
+        keep(m, incoming, can_demote(d, def(m, value)) ? reload(d, value) : value);
     }
     cursor_after(m, end_of_phis);
     transfer_annotations(m, phi->id, MOVE_NAMES, phi->id);
-    replace_inst(m, phi, EMIT(m, SpvOpLoad, phi->type, incoming, SpvMemoryAccessVolatileMask));
+    replace_inst(m, phi, fetch(m, incoming, phi->type));
 }
 
 /* The optimizer would make values of a private variable that is not read this way. Returns the
@@ -162,7 +193,7 @@ static void store_definitions(Demotion *d)
             cursor_at_prologue(m, d->function);
         else
             cursor_after(m, op(inst) == SpvOpPhi ? end_of_phis : inst);
-        store(m, variable, inst->id);
+        keep(m, variable, inst->id);
     }
 }
 

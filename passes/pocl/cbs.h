@@ -6,7 +6,7 @@
 #include "ir/module.h"
 
 /* It gives work-items their own copies of a private variable only if several regions name it, and
- * overlooks a pointer into it that crosses a barrier. So each is read at the start and the end. */
+ * overlooks a pointer into it that crosses a barrier. So each is read on both sides of one. */
 void touch_private_memory(Module *m, const Function *function, const IdMap *passed_by_value);
 
 /* It restores each value once, where work-items go on from a barrier. If they then go round a loop

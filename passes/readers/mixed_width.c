@@ -27,8 +27,20 @@ static Id lower_bit_count(Module *m, const Inst *inst)
     return EMIT(m, SpvOpUConvert, inst->type, count);
 }
 
+static void report_odd_widths(Module *m)
+{
+    FOR_EACH_OP (type, m, SpvOpTypeInt) {
+        if (!is_opencl_number(m, word(type, TYPE_INT_RESULT)))
+            report_left(m, type,
+                        "no rule widens integers of %u bits, and drivers crash on or miscompile "
+                        "some code that has them",
+                        word(type, TYPE_INT_WIDTH));
+    }
+}
+
 static void match_operand_widths(Module *m)
 {
+    report_odd_widths(m);
     lower_each(m, SpvOpShiftLeftLogical, lower_shift);
     lower_each(m, SpvOpShiftRightLogical, lower_shift);
     lower_each(m, SpvOpShiftRightArithmetic, lower_shift);
