@@ -1,81 +1,161 @@
 #!/usr/bin/env python3
-"""Shows that the tests can fail: plants a fault in each pass, one at a time, in a copy of the tree.
+"""mutants.py [NAME...]: shows that the tests can fail, by planting faults in a copy of the tree.
 
-A fault must be caught by the pass tests or by the rule's cases on a real driver.
+Each fault is planted alone, and must be caught without a real driver. A NAME picks the faults in a
+file or a folder, such as `barrier_tail`, `pocl` or `lib`.
 """
 
+import re
 import shutil
 import sys
 import tempfile
 from pathlib import Path
+from typing import NamedTuple
 
 from lab import tools
 
-# The file, the right text, and the wrong one. Each fault still compiles.
-FAULTS = [
-    ("non_semantic", "!has_debug && !strcmp", "!strcmp"),
-    ("version", "!is_constant(m, inst->arg[2])", "false"),
-    ("repeated_built_in", "list_in_interfaces(m, first);", ""),
-    ("byval_struct", "MOVE_ALL", "MOVE_NAMES"),
-    ("copy_memory", "sized[3] = size;", "sized[3] = binary_with(m, SpvOpISub, size, 1);"),
-    ("copy_logical", "scalarize_bodies(m, &functions);", ""),
-    ("pointer_compare", "SpvOpSDiv", "SpvOpUDiv"),
-    ("float_remainder", "is_above, is_below", "is_below, is_above"),
-    ("mixed_width", "EMIT(m, op(shift),", "EMIT(m, SpvOpShiftLeftLogical,"),
-    ("wide_arithmetic", "SpvOpULessThan, low, a", "SpvOpULessThanEqual, low, a"),
-    ("aggregates", "transfer_annotations(m, inst->id, COPY_ALL, copy);", ""),
-    ("composite_construct", "extract(m, part, lane)", "extract(m, part, 0)"),
-    ("nested_insert", "indices[i - 1]", "0"),
-    ("nested_extract", "inst->arg[last]", "0"),
-    ("unit_array_chain", "piece.has_element = is_cut", "is_cut"),
-    ("filled_table", "set_args(m, variable, variable->arg, 1);", ""),
-    ("uniform_loop", "SpvOpBitwiseXor, test", "SpvOpBitwiseAnd, test"),
-    ("parted_loop", "sides.count == 2", "sides.count == 3"),
-    ("divergent_join", "never, join, side", "never, side, join"),
-    ("stale_id", "from_end, from_start)", "from_start, from_end)"),
-    ("barrier_tail", "!is_group_barrier(g, barrier)", "!g->cfg->items[barrier].ends_in_cut"),
-    ("phi_edges", "take_detours(detours, source);", ""),
-    ("typed_chains", "moves_in_units(m, &chain, element.size)", "true"),
-    ("byte_chains", "int_type(m, 8)", "int_type(m, 16)"),
-    ("overflow_tests", "width <= 32 ? HIGH_HALF", "width < 32 ? HIGH_HALF"),
-    ("int16_wrap", "0xc7000000", "0xc6000000"),
-    ("id_guard", "bits == 0xff ||", ""),
-    ("invariant_choice", "== DIVERGENT &&", "!= DIVERGENT &&"),
-    ("barrier_load", "cross_sources(p, node, overwritten);", ""),
-    ("negation", "== BITS_OBSERVED", "!= BITS_OBSERVED"),
+
+class Fault(NamedTuple):
+    """The first `right` in the file becomes `wrong`, which still compiles."""
+
+    file: str
+    right: str
+    wrong: str
+    tests: str = ""  # to try first. A rule's own are the default
+
+    def path(self, root: Path) -> Path:
+        return root / f"{self.file}.c"
+
+    def first_tests(self) -> str:
+        return self.tests or "rules.{1}.test_{2}".format(*self.file.split("/"))
+
+
+TAIL = "rules.pocl.test_barrier_tail.BarrierTail"
+UNIFORMITY = "rules.pocl.test_barrier_tail.Uniformity"
+UNIFORM_LOOP = "rules.pocl.test_uniform_loop"
+CHOICE = "rules.intel_cpu.test_invariant_choice"
+JOIN = "rules.intel_cpu.test_divergent_join"
+NEGATION = "rules.intel_cpu.test_negation"
+BUILDER = "product.test_builder"
+
+RULE_FAULTS = [
+    ("readers/non_semantic", "!has_debug && has_extension", "has_extension"),
+    ("readers/version", "!is_constant(m, lane) ||", ""),
+    ("readers/repeated_built_in", "first->type != repeat->type ||", "false &&"),
+    ("readers/byval_struct", "MOVE_ALL", "MOVE_NAMES"),
+    ("readers/copy_memory", "type, to, from,", "type, from, to,"),
+    ("readers/pointer_compare", "binary_with(m, SpvOpSDiv", "binary_with(m, SpvOpUDiv"),
+    ("readers/float_remainder", "is_above, is_below", "is_below, is_above"),
+    ("readers/mixed_width", "EMIT(m, op(shift),", "EMIT(m, SpvOpShiftLeftLogical,"),
+    ("readers/composite_construct", "extract(m, part, lane)", "extract(m, part, 0)"),
+    ("readers/nested_insert", "indices[i - 1]", "0"),
+    ("readers/nested_extract", "inst->arg[last]", "0"),
+    ("readers/phi_edges", "take_detours(detours, source);", ""),
+    ("aggregates/copy_logical", "scalarize_bodies(m, &functions);", ""),
+    ("aggregates/wide_arithmetic", "SpvOpULessThan, low, a", "SpvOpULessThanEqual, low, a"),
+    ("aggregates/aggregates", "transfer_annotations(m, inst->id, COPY_ALL, copy);", ""),
+    ("intel_cpu/unit_array_chain", "piece.has_element = is_cut", "is_cut"),
+    ("intel_cpu/filled_table", "arg_count(variable) - 1", "arg_count(variable)"),
+    ("intel_cpu/divergent_join", "never, join, side", "never, side, join"),
+    ("intel_cpu/invariant_choice", "(is_early_exit &&", "(false &&"),
+    ("intel_cpu/id_guard", "SpvBuiltInGlobalSize), 0)", "SpvBuiltInGlobalSize), 1)"),
+    ("intel_cpu/negation", "== BITS_OBSERVED", "!= BITS_OBSERVED"),
+    ("intel_gpu/typed_chains", "moves_in_units(m, &chain, element.size)", "true"),
+    ("intel_gpu/byte_chains", "int_type(m, 8)", "int_type(m, 16)"),
+    ("intel_gpu/overflow_tests", "width <= 32 ? HIGH_HALF", "width < 32 ? HIGH_HALF"),
+    ("intel_gpu/int16_wrap", "0xc7000000", "0xc6000000"),
+    ("pocl/local_name", " && name[strlen(prefix)] == '.'", ""),
+    ("pocl/barrier_tail", "demote_values(m, function);", ";"),
+    ("pocl/uniform_loop", "survey->compiled.culprit &&", "survey->written.culprit &&"),
+    ("pocl/parted_loop", "survey->compiled.last_barrier &&", ""),
+    ("pocl/stale_id", "from_end, from_start)", "from_start, from_end)"),
+    ("pocl/barrier_load", "risk.in_callers | (may_cross", "(may_cross"),
 ]
-SUITES = ["readers", "chains", "arithmetic", "aggregates", "barriers", "loops", "negation"]
-MODULES = [f"rules.test_{name}" for name in SUITES] + ["drivers.test_cases.Cured.test_cpu-2026_2"]
+ANALYSIS_FAULTS = [
+    ("pocl/safe_shapes", "loop->exit_count > 1", "loop->exit_count > 2", TAIL),
+    ("pocl/safe_shapes", "if (ending == AFTER_BRANCH)", "if (false)", TAIL),
+    ("pocl/safe_shapes", "shape->is_conditional = true;", "", "rules.pocl.test_stale_id"),
+    ("pocl/survey", "is_trusted && callee.adds_barriers", "false", UNIFORM_LOOP),
+    ("pocl/steering", "int_type(m, 8), 0", "int_type(m, 32), 0", UNIFORM_LOOP),
+    ("pocl/cbs", "? reload(d, value) : value", "? value : value", TAIL),
+    ("intel_cpu/variance", "return depths & bits_down_to(loop);", "return depths;", CHOICE),
+    ("intel_cpu/variance", "changing & 1 ?", "changing ?", CHOICE),
+    ("intel_cpu/id_tests", "bits == 0xff ||", "", "rules.intel_cpu.test_id_guard"),
+]
+LIBRARY_FAULTS = [
+    ("analysis/uniformity", "if (count > 1 ||", "if (count > 2 ||", UNIFORMITY),
+    ("analysis/uniformity", "SpvBuiltInSubgroupMaxSize", "SpvBuiltInSubgroupSize", UNIFORMITY),
+    ("analysis/uniformity", "flow_input(flow, id_node(m, inst->arg[i]));", ";", UNIFORMITY),
+    ("analysis/control_dependence", "at != joins[block] && ", "", TAIL),
+    ("analysis/loops", "return unsorted;", "return false;", TAIL),
+    ("analysis/loops", "loop->size += inner->size;", "", TAIL),
+    ("analysis/built_in_names", '"get_group_id"', '"get_group"', UNIFORMITY),
+    ("analysis/flow", "add_facts(flow, node, evaluate(flow, node));", "", UNIFORMITY),
+    ("analysis/effects", "mark_callers(m, marked);", "", NEGATION),
+    ("analysis/sources", "list_add(&stores->into, memory, STRAY_STORES);", "", UNIFORMITY),
+    ("ir/interfaces", "e->version >= VERSION_1_4", "e->version > VERSION_1_4", NEGATION),
+    ("ir/control", "splice_order(splice) > splice_order", "splice_order(splice) < splice_order", BUILDER),
+    ("ir/features", " && !has_capability(m, capability)", "", BUILDER),
+    ("transform/detours", "detour ? detour : phi->arg[i + 1]", "phi->arg[i + 1]", JOIN),
+    ("transform/hide", "SpvBuiltInWorkDim), 2)", "SpvBuiltInWorkDim), 1)", CHOICE),
+    ("transform/lower", "layout.is_known && !layout.size", "false", "rules.readers.test_copy_memory"),
+    ("api/targets", "*version < '7'", "*version < '6'", TAIL),
+    ("api/step", "if (rewrites)", "if (true)", TAIL),
+]  # fmt: skip
+FAULTS = [
+    *(Fault(f"passes/{file}", *rest) for file, *rest in RULE_FAULTS + ANALYSIS_FAULTS),
+    *(Fault(f"lib/{file}", *rest) for file, *rest in LIBRARY_FAULTS),
+]
+TARGETS = ["test/spv-legalize-checked", "test/builder-test", "test/run-kernel", "tools/spv-legalize"]
+ALL_TESTS = [["discover", "-s", "rules", "-t", "."], [BUILDER]]
 
 
-def first_failure(copy):
-    tools.output(["ninja", "-C", copy / "build", "tools/spv-legalize", "test/run-kernel"])
-    for module in MODULES:
-        command = [sys.executable, "tap.py", module]
-        result = tools.run(command, cwd=copy / "test", env={"SPVL_BUILD": str(copy / "build")})
-        for line in result.stdout.decode().splitlines():
-            if line.startswith("not ok"):
-                return f"{module} {line.split(' ', 3)[3]}"
+def first_failure(copy: Path, suites: list[list[str]]) -> str | None:
+    tools.output(["ninja", "-C", copy / "build", *TARGETS])
+    for suite in suites:
+        result = tools.run(
+            [sys.executable, "-m", "unittest", *suite, "--failfast"],
+            cwd=copy / "test",
+            timeout=900,
+            env={"SPVL_BUILD": str(copy / "build")},
+        )
+        if result.returncode:
+            failed = re.search(r"(?m)^(?:FAIL|ERROR): \S+ \((\S+)\)", result.stderr.decode())
+            assert failed and "_FailedTest" not in failed[1], result.stderr.decode()
+            return failed[1]
     return None
 
 
-def main():
-    assert {name for name, _, _ in FAULTS} == {path.stem for path in tools.ROOT.glob("passes/*.c")}
+def choose_faults(names: list[str]) -> list[Fault]:
+    pipeline = re.findall(r"(?m)^\w+/\S+$", (tools.ROOT / "passes/pipeline.txt").read_text())
+    rules = {line.replace("-", "_") for line in pipeline}
+    if unmatched := rules ^ {file for file, *_ in RULE_FAULTS}:
+        sys.exit(f"each rule needs a fault: {', '.join(sorted(unmatched))}")
+    if stale := [fault for fault in FAULTS if fault.right not in fault.path(tools.ROOT).read_text()]:
+        sys.exit("\n".join(f"{fault.file}.c no longer has {fault.right}" for fault in stale))
+    wanted = {name.replace("-", "_") for name in names}
+    if unknown := wanted - {part for fault in FAULTS for part in fault.file.split("/")}:
+        sys.exit(f"no fault is in {', '.join(sorted(unknown))}")
+    return [fault for fault in FAULTS if not wanted or wanted & set(fault.file.split("/"))]
+
+
+def main() -> None:
+    faults = choose_faults(sys.argv[1:])
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(folder, "copy")
         shutil.copytree(tools.ROOT, copy, ignore=shutil.ignore_patterns(".git", "build", "build-*"))
-        tools.output(["meson", "setup", copy / "build", copy, "-Doptimization=0"])
-        assert not first_failure(copy), "the tests fail with no fault"
+        tools.output(["meson", "setup", copy / "build", copy, "-Dtests=enabled", "-Doptimization=0"])
+        if failure := first_failure(copy, ALL_TESTS):
+            sys.exit(f"{failure} fails with no fault")
         missed = 0
-        for name, right, wrong in FAULTS:
-            path = copy / f"passes/{name}.c"
-            source = path.read_text()
-            assert right in source, f"{name} no longer has {right}"
-            path.write_text(source.replace(right, wrong, 1))
-            failure = first_failure(copy)
-            path.write_text(source)
+        for fault in faults:
+            source = fault.path(copy).read_text()
+            fault.path(copy).write_text(source.replace(fault.right, fault.wrong, 1))
+            failure = first_failure(copy, [[fault.first_tests()], *ALL_TESTS])
+            fault.path(copy).write_text(source)
             missed += not failure
-            print(f"{name}: {f'caught by {failure}' if failure else 'MISSED'}", flush=True)
+            verdict = f"caught by {failure}" if failure else "MISSED"
+            print(f"{fault.file}: {fault.right}: {verdict}", flush=True)
     sys.exit(bool(missed))
 
 

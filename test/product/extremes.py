@@ -1,23 +1,30 @@
 """Modules that are extreme in one way, to any size."""
 
 from lab import tools
-from rules.shapes import BARRIER, module
+from rules import control
+from rules.shapes import BARRIER, declarations, module
+
+# With a load that a later iteration overwrites.
+WAIT = f"OpCopyMemory %own %in\n{BARRIER}"
 
 
 def lines(count, line):
     return "".join(line(i, i + 1) + "\n" for i in range(count))
 
 
-def spliced(body="", types="", functions="", uses=""):
+def spliced(body="", types="", functions="", uses="", variables=""):
     """shapes.module() takes too long over so much text, so this fills in one of its modules."""
+    uses += " %uint_0 %private_uint %fn_void__uint %fn_void__global_uint"
     uses += " %bool %pair %private_pair %global_pair %null_pair %fn_pair__pair %uint_1 %uint_2 %uint_272 %float_m1"
     head = 'OpExtension "SPV_KHR_non_semantic_info"\n%set = OpExtInstImport "NonSemantic.Uses"'
-    names = ["out", "in", "entry", "id", "x", "y", "f", "c", *(use[1:] for use in uses.split())]
+    names = ["out", "in", "entry", "id", "x", "y", "f", "c", "own", "uniform"]
+    names += [use[1:] for use in uses.split()]
     notes = "".join(f'OpName %{name} "{name}"\n' for name in names)
     text = tools.disassemble(
         module(f"%note = OpExtInst %void %set 1 {uses}", head=head, notes=notes)
     )
     before, kernel = text.rsplit("\n", 3)[0].rsplit("\n%", 1)[0].split(" = OpFunction ")
+    kernel = kernel.replace("%entry = OpLabel\n", f"%entry = OpLabel\n{variables}")
     before, kernel_id = before.rsplit("\n", 1)
     return tools.assemble(
         f"{before}\n{types}{functions}{kernel_id} = OpFunction {kernel}\n{body}OpReturn\nOpFunctionEnd"
@@ -120,14 +127,114 @@ def explosive():
     )
 
 
-def nested_loops(count):
-    """Divergent and uniform loops alternating, each inside the last."""
+def nested_loops(count, tests=("%uniform", "%c"), innermost=""):
+    """Each is inside the last, and their tests alternate."""
     heads = lines(count, lambda i, _: f"OpBranch %head{i}\n%head{i} = OpLabel")
 
     def latch(i, _):
-        return f"OpBranchConditional {'%c' if i % 2 else '%s'} %head{count - 1 - i} %end{i}\n%end{i} = OpLabel"
+        return control.jump_if(tests[i % len(tests)], f"%head{count - 1 - i}")
 
-    return spliced("%s = OpIEqual %bool %y %uint_1\n" + heads + lines(count, latch))
+    return spliced(f"{heads}{innermost}\n{lines(count, latch)}")
+
+
+def repeated(count, piece, before="", after=""):
+    return spliced(f"{before}\n{lines(count, lambda *_: piece())}{after}\n")
+
+
+def nested_ifs(count):
+    """Uniform, with a barrier in each."""
+    ifs = lines(count, lambda i, _: f"{control.jump_if('%uniform', f'%end{i}')}\n{WAIT}")
+    ends = lines(count, lambda _, j: f"OpBranch %end{count - j}\n%end{count - j} = OpLabel")
+    return spliced(ifs + ends)
+
+
+def exits(count, test):
+    """A loop that can be left after each of its barriers."""
+    steps = lines(count, lambda *_: f"{WAIT}\n{control.jump_if(test, '%loop_end')}")
+    return spliced(control.do_while("%y", steps, name="loop") + "\n")
+
+
+def tangle(count):
+    """Irreducible: each block may go back to the last, or skip the next."""
+
+    def block(i, j):
+        return f"""%b{j} = OpLabel
+            %v{j} = OpIAdd %uint %x %y
+            {WAIT}
+            OpSwitch %y %b{j + 1} 1 %b{max(i, 1)} 2 %b{j + 2}"""
+
+    end = f"%b{count + 1} = OpLabel\nOpBranch %b{count + 2}\n%b{count + 2} = OpLabel\n"
+    return spliced(f"OpBranch %b1\n{lines(count, block)}{end}")
+
+
+def wide_switches(count):
+    """In a loop, with as many cases as an instruction holds."""
+    width = min(count, 16000)
+    switches = lines(count // width, lambda *_: control.switch("%x", *[WAIT] * width))
+    return spliced(control.do_while("%y", switches) + "\n")
+
+
+def stores(count):
+    """To one variable, each under a branch that reads it, and the last decides on a barrier."""
+
+    def step(i, _):
+        return f"""%old{i} = OpLoad %uint %v
+            %new{i} = OpIAdd %uint %old{i} %y
+            %t{i} = OpIEqual %bool %old{i} %y
+            {control.when(f"%t{i}", f"OpStore %v %new{i}")}"""
+
+    body = control.do_while("%y", lines(count, step), control.when(f"%t{count - 1}", WAIT))
+    return spliced(body + "\n", variables="%v = OpVariable %private_uint Function %uint_0\n")
+
+
+def call_graph(count, callees):
+    """Each function calls `callees(i)` in a loop that waits, with an argument that it is given."""
+
+    def function(i, _):
+        made = (f"%r{i}_{n} = OpFunctionCall %void %f{j} %a{i}" for n, j in enumerate(callees(i)))
+        return f"""%f{i} = OpFunction %void None %fn_void__uint
+            %a{i} = OpFunctionParameter %uint
+            %l{i} = OpLabel
+            {control.for_loop(f"%a{i}", *made, BARRIER)}
+            OpReturn
+            OpFunctionEnd"""
+
+    body = f"%r = OpFunctionCall %void %f0 %y\n{WAIT}\n"
+    return spliced(body, functions=lines(count, function))
+
+
+def fast_math_kernels(count):
+    """Each has a negative factor of its own, which becomes a hidden constant."""
+
+    def kernel(i, _):
+        return f"""%k{i} = OpFunction %void None %fn
+            %p{i} = OpFunctionParameter %pointer
+            %l{i} = OpLabel
+            %ids{i} = OpLoad %v3ulong %ids
+            %id{i} = OpCompositeExtract %ulong %ids{i} 0
+            %f{i} = OpConvertUToF %float %id{i}
+            %r{i} = OpFMul %float %f{i} %factor{i}
+            {BARRIER}
+            OpStore %p{i} %r{i}
+            OpReturn
+            OpFunctionEnd"""
+
+    return tools.assemble(
+        "OpCapability Addresses\nOpCapability Kernel\nOpCapability Int64\n"
+        + "OpMemoryModel Physical64 OpenCL\n"
+        + lines(count, lambda i, _: f'OpEntryPoint Kernel %k{i} "k{i}" %ids')
+        + "OpDecorate %ids BuiltIn GlobalInvocationId\n"
+        + lines(count, lambda i, _: f"OpDecorate %r{i} FPFastMathMode Fast")
+        + declarations(
+            kernel(0, 1),
+            """%ids = OpVariable %input_v3ulong Input
+            %pointer = OpTypePointer CrossWorkgroup %float
+            %fn = OpTypeFunction %void %pointer""",
+        )
+        + "\n"
+        + lines(count, lambda i, j: f"%factor{i} = OpConstant %float -{j}")
+        + lines(count, kernel)
+    )
 
 
 def forks(count):
@@ -180,4 +287,21 @@ HANDLED = {
     "long chains": long_chains,
     "nested loops": nested_loops,
     "forks": lambda count: forks(count // 10),
+    "nested ifs": lambda count: nested_ifs(count // 2),
+    "loops in a row": lambda count: repeated(count // 4, lambda: control.for_loop("%y", WAIT)),
+    "uniform ifs": lambda count: repeated(count // 2, lambda: control.when("%uniform", WAIT)),
+    "early returns": lambda count: repeated(count // 2, lambda: control.leave_if("%uniform", WAIT)),
+    "uniform exits": lambda count: exits(count // 2, "%uniform"),
+    "divergent exits": lambda count: exits(count // 2, "%c"),
+    "tangle": lambda count: tangle(count // 2),
+    "wide switches": wide_switches,
+    "fast-math kernels": lambda count: fast_math_kernels(count // 5),
+    "nested loops around a barrier": lambda count: nested_loops(count, ["%uniform"], WAIT),
+    "stores": lambda count: stores(count // 4),
+    "deep call graph": lambda count: call_graph(
+        count // 5, lambda i: range(i + 1, min(i + 3, count // 5))
+    ),
+    "wide call graph": lambda count: call_graph(
+        count // 5, lambda i: range(1, 1 if i else count // 5)
+    ),
 }

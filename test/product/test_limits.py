@@ -1,5 +1,6 @@
-"""Extreme modules are handled, or refused with the cause, in 1 GiB and 10 seconds of processor time."""
+"""Extreme modules are handled in linear time and memory, or refused with the cause."""
 
+import resource
 import struct
 import tempfile
 import unittest
@@ -12,18 +13,38 @@ from .folder import BAD
 CAPPED = ["prlimit", f"--as={1 << 30}", "--cpu=10", tools.COMMAND, "--quiet"]
 
 
+def processor_time():
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 class Limits(unittest.TestCase):
     def assert_refused(self, module, cause, path="-"):
         result = tools.run([*CAPPED, path, "-o", "-"], module)
         self.assertEqual((result.returncode, result.stdout), (2, b""))
         self.assertIn(cause, result.stderr.decode())
 
+    def seconds_for(self, module):
+        """With memory and output in proportion to the module."""
+        caps = ["prlimit", f"--as={(64 << 20) + 100 * len(module)}", "--cpu=10"]
+        command = [*caps, tools.COMMAND, "--quiet", "--disable=non-semantic", "-", "-o", "-"]
+        start = processor_time()
+        legal = tools.output(command, module)
+        self.assertEqual(legal == module)
+        self.assertLess(len(legal), 16 * len(module))
+        return processor_time() - start
+
     def test_handled(self):
+        """Four times the size would take 16 times as long if anything were quadratic."""
         for name, make in extremes.HANDLED.items():
             with self.subTest(name):
-                module = make(100000)
-                legal = tools.output([*CAPPED, "--disable=non-semantic", "-", "-o", "-"], module)
-                self.assertTrue(legal != module and len(legal) < 16 * len(module))
+                small, large = (self.seconds_for(make(n)) for n in (25000, 100000))
+                self.assertLess(large, 8 * small + 0.3)
+
+    def test_each_kernel_lists_only_its_own_hidden_constant(self):
+        module = extremes.fast_math_kernels(4000)
+        legal = tools.output([*CAPPED, "-", "-o", "-"], module)
+        self.assertTrue(len(module) < len(legal) < 1.5 * len(module))
 
     def test_id_bound(self):
         def with_bound(bound):
