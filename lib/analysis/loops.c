@@ -79,26 +79,50 @@ static void number_loops(Search *s)
     }
 }
 
-/* Without its back edges, a reducible graph can be sorted topologically. */
-static bool is_irreducible(Search *s)
+static bool is_forward_edge(const Search *s, uint32_t block, uint32_t neighbour,
+                            Direction direction)
+{
+    uint32_t from = direction == FORWARDS ? block : neighbour, to = block + neighbour - from;
+    return is_reached(s->dominators, from) && !dominates(s->dominators, to, from);
+}
+
+/* Sorts the graph without its back edges topologically, and clears the mark of each block that gets
+ * a place. Returns whether any is left, which only an irreducible graph allows. */
+static bool clear_sorted(Search *s, bool *marks, Direction direction)
 {
     const Cfg *cfg = s->cfg;
-    uint32_t *waiting = NEW(&s->m->scratch, uint32_t, cfg->count), unsorted = 0;
+    uint32_t *waiting = NEW(&s->m->scratch, uint32_t, cfg->count), unsorted = cfg->count;
     for (uint32_t block = 0; block < cfg->count; block++) {
-        unsorted += is_reached(s->dominators, block);
-        FOR_EACH (uint32_t, from, cfg->items[block].predecessors)
-            waiting[block] +=
-                is_reached(s->dominators, *from) && !dominates(s->dominators, block, *from);
+        FOR_EACH (uint32_t, from, cfg->items[block].neighbours[!direction])
+            waiting[block] += is_forward_edge(s, *from, block, direction);
+        if (!waiting[block])
+            PUSH(&s->m->scratch, s->work, block);
     }
-    PUSH(&s->m->scratch, s->work, 0);
     for (; s->work.count; unsorted--) {
         uint32_t block = POP(s->work);
-        FOR_EACH (uint32_t, next, cfg->items[block].successors) {
-            if (!dominates(s->dominators, *next, block) && !--waiting[*next])
+        marks[block] = false;
+        FOR_EACH (uint32_t, next, cfg->items[block].neighbours[direction]) {
+            if (is_forward_edge(s, block, *next, direction) && !--waiting[*next])
                 PUSH(&s->m->scratch, s->work, *next);
         }
     }
     return unsorted;
+}
+
+/* `preorder` has each header before the blocks and the loops inside its own. */
+static void find_irreducible(Search *s, const uint32_t *preorder)
+{
+    bool *marks = memset(NEW(&s->m->version_arena, bool, s->cfg->count), true, s->cfg->count);
+    if (!clear_sorted(s, marks, FORWARDS))
+        return;
+    clear_sorted(s, marks, BACKWARDS);
+    for (uint32_t i = 1; i <= s->dominators->size[0]; i++) {
+        const Loop *loop = s->tree->innermost[preorder[i]];
+        if (loop && loop->header == preorder[i])
+            loop = loop->parent;
+        marks[preorder[i]] |= loop && marks[loop->header];
+    }
+    s->tree->irreducible = marks;
 }
 
 static void find_loops(Search *s)
@@ -119,7 +143,7 @@ static void find_loops(Search *s)
                 loop->exit_count++;
         }
     }
-    s->tree->is_irreducible = is_irreducible(s);
+    find_irreducible(s, preorder);
 }
 
 const LoopTree *loop_tree(Module *m, Cfg *cfg)

@@ -14,8 +14,11 @@ typedef struct Loop {
 } Loop;
 
 typedef struct LoopTree {
-    Loop **innermost;    /* by block; null outside any loop */
-    bool is_irreducible; /* some cycle has several entries, and so is no loop here */
+    Loop **innermost; /* by block; null outside any loop */
+
+    /* A cycle with several entries is no loop here. By block: whether it is in such a cycle, or
+     * between two. Null if there is none. */
+    const bool *irreducible;
 } LoopTree;
 
 /* False if the function has no cycle. Needs no control flow graph. */

@@ -51,8 +51,8 @@ static Writes writes_of_function(Module *m, const Writes *by_function, const Fun
             Writes more =
                 is_a(inst, OP_WRITING) ? writes_of_inst(m, by_function, inst) : (Writes){0};
             if (more.memory)
-                all.are_several |= all.memory || more.are_several || loops->innermost[block] ||
-                                   loops->is_irreducible;
+                all.are_several |=
+                    all.memory || more.are_several || loops->innermost[block] || loops->irreducible;
             all.memory |= more.memory;
         }
     }

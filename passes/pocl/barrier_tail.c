@@ -65,7 +65,7 @@ static void steer_unsafe_kernels(Module *m)
             continue;
         PUSH(&m->scratch, kernels, function->begin->id);
         id_set(&steered, function->begin->id, true);
-        if (survey->written.is_irreducible)
+        if (survey->written.is_in_irreducible)
             id_set(&irreducible, function->begin->id, true);
     }
     if (kernels.count)

@@ -10,6 +10,7 @@ void append_shape(Shape *shape, Shape next, const Inst *at)
     shape->is_conditional |= next.is_conditional;
     shape->is_skipped_in_loop |= next.is_skipped_in_loop;
     shape->is_irreducible |= next.is_irreducible;
+    shape->is_in_irreducible |= next.is_in_irreducible;
     if (!shape->skipped_in_divergent_loop)
         shape->skipped_in_divergent_loop = next.skipped_in_divergent_loop;
     if (next.last_barrier)
@@ -143,6 +144,7 @@ static void note_barriers_in(const Judge *j, Shape *shape, uint32_t block)
         if (loop)
             note_skip(j, shape, block, own->last_barrier);
     }
+    shape->is_in_irreducible |= j->loops->irreducible && j->loops->irreducible[block];
     if (own->is_skipped_in_loop)
         note_skip(j, shape, block, own->last_barrier);
     if (own->is_conditional && loop)
@@ -169,7 +171,7 @@ static Shape judge(Judge *j, Shape shape, Numbers with_barriers)
 
 Shape shape_of_function(Module *m, Cfg *cfg, const Shape *blocks)
 {
-    Shape shape = {.is_irreducible = loop_tree(m, cfg)->is_irreducible};
+    Shape shape = {.is_irreducible = loop_tree(m, cfg)->irreducible != NULL};
     Numbers with_barriers = {0};
     for (uint32_t block = 0; block < cfg->count; block++) {
         append_shape(&shape, blocks[block], blocks[block].last_barrier);

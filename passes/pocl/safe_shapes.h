@@ -17,10 +17,11 @@ typedef enum { AFTER_NOTHING, AFTER_BARRIER, AFTER_BRANCH } Ending;
 /* A block or a function, with the functions that it calls. */
 typedef struct Shape {
     const Inst *last_barrier; /* or call to one; null if it has none */
-    bool is_conditional;      /* some path may go round a barrier */
-    bool is_irreducible;      /* PoCL's copying never ends on such a loop after a barrier */
-    bool is_skipped_in_loop;  /* an iteration may go round one */
     bool has_several;
+    bool is_conditional;     /* some path may go round a barrier */
+    bool is_skipped_in_loop; /* an iteration may */
+    bool is_irreducible;     /* PoCL's copying never ends on such a loop after a barrier */
+    bool is_in_irreducible;  /* a barrier is */
     Ending ending;
 
     const Inst *culprit; /* null if the shape is safe */
