@@ -78,6 +78,8 @@ ANALYSIS_FAULTS = [
     ("pocl/survey", "is_trusted && callee.adds_barriers", "false", UNIFORM_LOOP),
     ("pocl/steering", "int_type(m, 8), 0", "int_type(m, 32), 0", UNIFORM_LOOP),
     ("pocl/cbs", "? reload(d, value) : value", "? value : value", TAIL),
+    ("pocl/cbs", "(!found || is_certain)", "!found", TAIL),
+    ("pocl/pins", "i < 2; i++", "i < 1; i++", "rules.pocl.test_barrier_load"),
     ("intel_cpu/variance", "return depths & bits_down_to(loop);", "return depths;", CHOICE),
     ("intel_cpu/variance", "changing & 1 ?", "changing ?", CHOICE),
     ("intel_cpu/id_tests", "bits == 0xff ||", "", "rules.intel_cpu.test_id_guard"),
@@ -106,7 +108,12 @@ FAULTS = [
     *(Fault(f"passes/{file}", *rest) for file, *rest in RULE_FAULTS + ANALYSIS_FAULTS),
     *(Fault(f"lib/{file}", *rest) for file, *rest in LIBRARY_FAULTS),
 ]
-TARGETS = ["test/spv-legalize-checked", "test/builder-test", "test/run-kernel", "tools/spv-legalize"]
+TARGETS = [
+    "test/spv-legalize-checked",
+    "test/builder-test",
+    "test/run-kernel",
+    "tools/spv-legalize",
+]
 ALL_TESTS = [["discover", "-s", "rules", "-t", "."], [BUILDER]]
 
 
@@ -131,7 +138,9 @@ def choose_faults(names: list[str]) -> list[Fault]:
     rules = {line.replace("-", "_") for line in pipeline}
     if unmatched := rules ^ {file for file, *_ in RULE_FAULTS}:
         sys.exit(f"each rule needs a fault: {', '.join(sorted(unmatched))}")
-    if stale := [fault for fault in FAULTS if fault.right not in fault.path(tools.ROOT).read_text()]:
+    if stale := [
+        fault for fault in FAULTS if fault.right not in fault.path(tools.ROOT).read_text()
+    ]:
         sys.exit("\n".join(f"{fault.file}.c no longer has {fault.right}" for fault in stale))
     wanted = {name.replace("-", "_") for name in names}
     if unknown := wanted - {part for fault in FAULTS for part in fault.file.split("/")}:
@@ -144,7 +153,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(folder, "copy")
         shutil.copytree(tools.ROOT, copy, ignore=shutil.ignore_patterns(".git", "build", "build-*"))
-        tools.output(["meson", "setup", copy / "build", copy, "-Dtests=enabled", "-Doptimization=0"])
+        tools.output(
+            ["meson", "setup", copy / "build", copy, "-Dtests=enabled", "-Doptimization=0"]
+        )
         if failure := first_failure(copy, ALL_TESTS):
             sys.exit(f"{failure} fails with no fault")
         missed = 0

@@ -68,25 +68,41 @@ class WideArithmetic(Shapes):
             "%s = OpIAdd %uint %x %y\n%r = OpCompositeInsert %pair %s %null_pair 0"
         )
 
-    def test_odd_widths_have_carries_but_no_mul_hi(self):
+    def test_odd_widths(self):
         for kind in ("u12", "u48", "u128", "v2u65"):
             body = f"%r = {{}} %t %undef_{kind} %null_{kind}"
             types = f"%t = OpTypeStruct %{kind} %{kind}"
-            for opcode in ("OpIAddCarry", "OpISubBorrow"):
-                self.assertNotIn(opcode, self.rewrite(body.format(opcode), types, head=ODD_WIDTHS))
-            for opcode in ("OpUMulExtended", "OpSMulExtended"):
-                self.assert_left("no mul_hi", body.format(opcode), types, head=ODD_WIDTHS)
-                self.assert_untouched(body.format(opcode), types, head=ODD_WIDTHS)
+            for opcode in ("OpIAddCarry", "OpISubBorrow", "OpUMulExtended", "OpSMulExtended"):
+                if "Mul" in opcode and kind in ("u128", "v2u65"):
+                    self.assert_left("no mul_hi", body.format(opcode), types, head=ODD_WIDTHS)
+                    self.assert_untouched(body.format(opcode), types, head=ODD_WIDTHS)
+                else:
+                    out = self.rewrite(body.format(opcode), types, head=ODD_WIDTHS)
+                    self.assertNotIn(opcode, out)
 
-    def test_a_helper_of_odd_width_is_still_called(self):
+    def test_an_odd_product_is_taken_in_128_bits(self):
+        body = "%r = OpSMulExtended %t %undef_u48 %null_u48"
+        self.assert_shape(
+            self.rewrite(body, "%t = OpTypeStruct %u48 %u48", head=ODD_WIDTHS),
+            """$a = OpSConvert %ulong _
+            $b = OpSConvert %ulong _
+            $low = OpIMul %ulong $a $b
+            $bottom = OpShiftRightLogical %ulong $low %ulong_48
+            $high = OpExtInst %ulong _ s_mul_hi $a $b
+            $top = OpShiftLeftLogical %ulong $high %ulong_16
+            $both = OpBitwiseOr %ulong $bottom $top
+            OpUConvert _ $both""",
+        )
+
+    def test_a_helper_that_is_too_wide_is_still_called(self):
         self.assert_left(
             "no mul_hi",
-            "%r = OpFunctionCall %t %helper %null_u48 %null_u48",
-            "%t = OpTypeStruct %u48 %bool",
-            """%helper = OpFunction %t None %fn_t__u48__u48
-            %a = OpFunctionParameter %u48
-            %b = OpFunctionParameter %u48
+            "%r = OpFunctionCall %t %helper %null_u128 %null_u128",
+            "%t = OpTypeStruct %u128 %bool",
+            """%helper = OpFunction %t None %fn_t__u128__u128
+            %a = OpFunctionParameter %u128
+            %b = OpFunctionParameter %u128
             OpFunctionEnd""",
             head=ODD_WIDTHS,
-            notes='OpDecorate %helper LinkageAttributes "spirv.llvm_umul_with_overflow_i48" Import',
+            notes='OpDecorate %helper LinkageAttributes "spirv.llvm_umul_with_overflow_i128" Import',
         )

@@ -26,8 +26,10 @@ class DivergentJoin(Shapes):
         )
 
     def test_nested_branches(self):
-        self.assert_shortened(either("%c", when("%uniform", WORK), when("%uniform", WORK)))
-        self.assert_untouched(either("%c", when("%uniform", WORK), ""))
+        left, right = (lines(when("%uniform", WORK), WORK) for _ in range(2))
+        self.assert_shortened(either("%c", left, right))
+        self.assert_untouched(either("%c", left, ""))
+        self.assert_untouched(either("%c", left, when("%uniform", WORK)))
 
     def test_helpers(self):
         self.assert_shortened(**in_helper(either("%c", LEFT, RIGHT)))

@@ -38,6 +38,15 @@ class IdGuard(Shapes):
             lambda **parts: self.assertIn("OpLogicalNotEqual", self.rewrite(**parts)),
         )
 
+    def test_a_lower_bound_that_may_be_negative_if_signed(self):
+        wide = "%p = OpBitcast %global_ulong %in\n%n = OpLoad %ulong %p\n"
+        above, below = "%t = OpUGreaterThanEqual %bool %id %n", "%t = OpULessThan %bool %id %n"
+        negated = below.replace("%t", "%u") + "\n%t = OpLogicalNot %bool %u"
+        for test in (above, negated):
+            self.assertIn("GlobalSize", self.rewrite(self.guarded(wide + test)))
+        self.assert_untouched(self.guarded(wide + below))
+        self.assert_untouched(self.guarded("%n = OpUConvert %ulong %y\n" + above))
+
     def test_a_long_body_does_not_hide_the_way_out(self):
         body = "".join(f"%b{i} = OpBitcast %float %x\n" for i in range(200))
         self.assertIn(

@@ -22,6 +22,17 @@ class InvariantChoice(Shapes):
             self.assert_pinned(self.select, DIVERGENT, loop("%y", SELECT, USE))
             self.assert_pinned(self.select, loop("%y", DIVERGENT, SELECT, USE))
 
+    def test_the_zero_starts_as_a_quarter_of_at_most_three_dimensions(self):
+        self.assert_shape(
+            self.rewrite(do_while("%y", when("%c", WORK))),
+            """OpDecorate $built_in BuiltIn WorkDim
+            $dimensions = OpLoad %uint $built_in
+            $first = OpShiftRightLogical %uint $dimensions %uint_2
+            OpStore $variable $first
+            """
+            + self.doubled,
+        )
+
     def test_a_branch(self):
         self.assert_pinned(self.branch, do_while("%y", when("%c", WORK)))
 

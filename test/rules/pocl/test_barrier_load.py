@@ -9,16 +9,13 @@ VARIABLE = "%v = OpVariable %private_uint Function"
 class BarrierLoad(Shapes):
     rule = "barrier-load"
 
-    def assert_pinned(self, *body, read="OpLoad %uint $same Aligned 4", of="%cell", **kwargs):
+    def assert_pinned(self, *body, of="%cell", **kwargs):
         self.assert_shape(
             self.rewrite(lines(*body), **CELL | kwargs),
-            f"""$square = OpIMul %ulong $zero $zero
-            $fourth = OpIMul %ulong $square $square
-            $costly = OpIMul %ulong $fourth $fourth
-            $bytes = OpBitcast _ {of}
-            $moved = OpPtrAccessChain _ $bytes $costly
-            $same = OpBitcast _ $moved
-            {read}""",
+            f"""$square = OpIMul %uint $zero $zero
+            $ones = OpNot %uint $square
+            $loaded = OpLoad %uint {of} Aligned 4
+            OpExtInst %uint _ u_min $loaded $ones""",
         )
 
     def assert_stays(self, *body):
@@ -47,13 +44,33 @@ class BarrierLoad(Shapes):
         self.assert_stays(READ, do_while("%y"), "OpStore %cell %r")
         self.assert_pinned(READ, do_while("%y", "OpStore %cell %r"))
 
-    def test_copies_and_vector_loads(self):
+    def test_each_kind_of_read(self):
         for read, pinned in {
-            "OpCopyMemory %v %cell": "OpCopyMemory _ $same",
-            "OpCopyMemorySized %v %cell %ulong_4": "OpCopyMemorySized _ $same %ulong_4",
-            "%r = OpExtInst %v2uint %cl vloadn %id %cell 2": "OpExtInst %v2uint _ vloadn _ $same 2",
+            "%p = OpBitcast %local_v2half %cell\n%r = OpLoad %v2half %p": """$r = OpLoad %v2half _
+                $bits = OpBitcast %v2ushort $r
+                $same = OpExtInst %v2ushort _ u_min $bits _
+                OpBitcast %v2half $same""",
+            "%p = OpBitcast %local_pair %cell\n%r = OpLoad %pair %p": "OpLoad _ _ Volatile",
+            "OpCopyMemory %v %cell": "OpCopyMemory _ %cell Volatile",
+            "OpCopyMemorySized %v %cell %ulong_4": "OpCopyMemorySized _ %cell %ulong_4 Volatile",
+            "%r = OpExtInst %v2uint %cl vloadn %id %cell 2": """$r = OpExtInst %v2uint _ vloadn _ %cell 2
+                OpStore $variable $r Volatile
+                OpStore $variable $r Volatile
+                OpLoad %v2uint $variable Volatile""",
         }.items():
-            self.assert_pinned(VARIABLE, read, BARRIER, WRITE, read=pinned)
+            self.assert_shape(self.rewrite(lines(VARIABLE, read, BARRIER, WRITE), **CELL), pinned)
+
+    def test_a_volatile_read_keeps_a_private_variable_whole(self):
+        table = "%t = OpVariable %private_a8_uint Function"
+        store = "%p = OpAccessChain %private_uint %t %x\nOpStore %p %y"
+        self.assert_shape(
+            self.rewrite(
+                lines(VARIABLE, table, "OpCopyMemorySized %v %t %ulong_4", BARRIER, store)
+            ),
+            """$moved = OpPtrAccessChain _ _ _
+            $same = OpBitcast _ $moved
+            OpCopyMemorySized _ $same %ulong_4 Volatile""",
+        )
 
     def test_private_variables_count_if_they_stay_in_memory(self):
         rest = "OpStore %v %x", "%r = OpLoad %uint %p Aligned 4", BARRIER, "OpStore %v %y", USE
@@ -64,5 +81,6 @@ class BarrierLoad(Shapes):
     def test_loads_that_cannot_go_wrong_stay(self):
         self.assert_stays(WRITE, BARRIER, READ, USE)
         self.assert_stays(READ, BARRIER, USE)
+        self.assert_stays("OpCopyMemory %out %cell", BARRIER, WRITE)
         self.assert_stays(READ, WRITE, USE)
         self.assert_stays(READ.replace("Aligned", "Volatile|Aligned"), BARRIER, WRITE, USE)

@@ -156,7 +156,33 @@ class BarrierTail(Steering):
                 $again = OpLoad %uint $variable Volatile
                 OpStore _ $again""",
             )
-        self.assertNotRegex(self.assert_steered(TAIL), "OpStore .* Volatile")
+        for body in (TAIL, lines(BARRIER, two_entry_loop(WORK, WORK), BARRIER)):
+            self.assertNotRegex(self.assert_steered(body), "OpStore .* Volatile")
+
+    def test_a_pointer_crosses_as_a_number(self):
+        self.assert_shape(
+            self.assert_steered(two_entry_loop(BARRIER, WORK)),
+            """$number = OpConvertPtrToU %ulong _
+            OpStore $variable $number Volatile
+            $again = OpLoad %ulong $variable Volatile
+            $pointer = OpConvertUToPtr _ $again
+            OpStore $pointer _""",
+        )
+
+    def test_an_irreducible_kernel_is_steered_at_its_end(self):
+        self.assertRegex(self.assert_steered(two_entry_loop(BARRIER, WORK)), BARRIER + "\nOpReturn")
+        self.assertNotRegex(self.assert_steered(TAIL), BARRIER + "\nOpReturn")
+
+    def test_private_memory_is_read_on_both_sides_of_a_certain_barrier(self):
+        table, certain = "%t = OpVariable %private_a8_uint Function", BARRIER.replace("272", "16")
+        touch = "${0} = OpBitcast _ $t\nOpLoad %uchar ${0} Volatile".format
+        body = lines(table, TAIL, certain)
+        for parts in ({"body": body}, in_helper(body)):
+            self.assert_shape(
+                self.assert_steered(**parts),
+                lines("$t = OpVariable _ Function", touch("early"), certain, touch("late")),
+            )
+        self.assertNotIn("%uchar", self.assert_steered(table.replace("a8_", "") + "\n" + TAIL))
 
     def test_phis_that_swap_in_an_irreducible_loop_read_old_values(self):
         swap = f"""%a = OpPhi %uint %uint_5 %entry %b %back
