@@ -30,8 +30,7 @@ class Limits(unittest.TestCase):
         command = [*caps, tools.COMMAND, "--quiet", "--disable=non-semantic", "-", "-o", "-"]
         start = processor_time()
         legal = tools.output(command, module)
-        self.assertEqual(legal == module)
-        self.assertLess(len(legal), 16 * len(module))
+        self.assertTrue(legal != module and len(legal) < 16 * len(module))
         return processor_time() - start
 
     def test_handled(self):

@@ -267,6 +267,18 @@ class Uniformity(Steering):
 
         self.assert_follows("bool", stored)
 
+    def test_the_only_store_in_some_iterations(self):
+        def stored(last):
+            store = f"%t = OpULessThanEqual %bool %loop_i {last}", when("%t", "OpStore %v %loop_i")
+            return decided(lines(self.variable, do_while("%y", *store, name="loop"), self.read))
+
+        self.assert_follows("uint", stored)
+
+    def test_a_store_through_an_address_that_was_a_number(self):
+        for to, back in (("OpConvertPtrToU", "OpConvertUToPtr"), ("OpBitcast", "OpBitcast")):
+            code = f"%address = {to} %ulong %v\n%p = {back} %private_uint %address\nOpStore %p %x"
+            self.assert_steered(decided(lines(self.variable, "OpStore %v %y", code, self.read)))
+
     def test_a_store_at_an_index(self):
         code = """%v = OpVariable %private_a8_uint Function %null_a8_uint
             %p = OpAccessChain %private_uint %v {}
