@@ -67,6 +67,10 @@ class InvariantChoice(Shapes):
         test = "%t = OpULessThan %bool %outer_i %x"
         self.assert_pinned(self.select, do_while("%y", do_while("%y", test, SELECT), name="outer"))
 
+    def test_a_condition_that_only_an_earlier_loop_changes(self):
+        earlier = do_while("%y", "%t = OpULessThan %bool %loop_i %x", name="loop")
+        self.assert_pinned(self.select, earlier, do_while("%y", SELECT, USE))
+
     def test_a_uniform_condition_stays(self):
         self.assert_untouched(do_while("%y", when("%uniform", WORK)))
 

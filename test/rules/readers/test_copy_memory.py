@@ -22,7 +22,10 @@ class CopyMemory(Shapes):
         out = self.rewrite(
             self.body + "OpCopyMemory %a %b", "%t = OpTypeStruct %uchar %global_uint", bits=32
         )
-        self.assert_shape(out, "OpCopyMemorySized _ _ %uint_8")
+        self.assert_shape(
+            out,
+            "$a = OpVariable _ Function\n$b = OpVariable _ Function\nOpCopyMemorySized $a $b %uint_8",
+        )
 
     def test_a_specializable_length_is_not_folded(self):
         types = "%n = OpSpecConstant %uint 3\n%t = OpTypeArray %uint %n"

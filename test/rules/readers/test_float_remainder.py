@@ -13,7 +13,13 @@ class FloatRemainder(Shapes):
         out = self.rewrite("%r = OpFMod %v4double %undef_v4double %null_v4double", version="1.0")
         self.assert_shape(
             out,
-            "$r = OpExtInst %v4double _ fmod _ $b\n$s = OpFAdd %v4double $r $b\nOpSelect %v4double _ $s $r",
+            """$r = OpExtInst %v4double _ fmod _ $b
+            $is_below = OpFOrdLessThan %v4bool $r $zero
+            $is_above = OpFOrdGreaterThan %v4bool $r $zero
+            $is_negative = OpFOrdLessThan %v4bool $b $zero
+            $differ = OpSelect %v4bool $is_negative $is_above $is_below
+            $s = OpFAdd %v4double $r $b
+            OpSelect %v4double $differ $s $r""",
         )
 
     def test_integer_remainders_stay(self):
