@@ -27,18 +27,18 @@ def block(steps: Steps, name: str, place: Place) -> str:
 
 def statement(steps: Steps, name: str, rng: Random, place: Place) -> str:
     depth, choice, k = name.count("."), rng.random(), rng.randrange(1, 30)
-    shared, own, is_uniform = f"in[get_group_id(0) + {k}]", f"in[g + {k * 64}]", rng.random() < 0.6
+    uniform, own, is_uniform = f"in[get_group_id(0) + {k}]", f"in[g + {k * 64}]", rng.random() < 0.6
     if place.may_sync and choice < 0.25:
         return "barrier(CLK_LOCAL_MEM_FENCE);"
     if choice < 0.45 or depth > 3:
         return rng.choice(PLAIN).replace("$v", rng.choice("uv")).replace("$k", str(k))
     if place.may_jump and choice < 0.52:
-        value = own if place.may_jump_apart and not is_uniform else shared
+        value = own if place.may_jump_apart and not is_uniform else uniform
         return f"if ({value} & 1) {rng.choice(['break', 'continue'])};"
     if place.may_sync and choice < 0.54:
-        return f"if ({shared} % 4 == 0) return;"
+        return f"if ({uniform} % 4 == 0) return;"
 
-    value, may_sync, i = shared if is_uniform else own, place.may_sync and is_uniform, f"i{depth}"
+    value, may_sync, i = uniform if is_uniform else own, place.may_sync and is_uniform, f"i{depth}"
     if rng.random() < 0.4:
         may_jump = place.may_jump and (is_uniform or place.may_jump_apart)
         side = replace(place, may_sync=may_sync, may_jump=may_jump)
@@ -48,8 +48,8 @@ def statement(steps: Steps, name: str, rng: Random, place: Place) -> str:
     body = block(steps, name + "a", Place(may_sync, may_jump=True, may_jump_apart=not may_sync))
     if rng.random() < 0.33:
         return f"{{ uint {i} = 0; do {body} while ({i}++ < {value} % 3); }}"
-    turns = "2" if is_uniform and rng.random() < 0.33 else f"{value} % 4"
-    return f"for (uint {i} = 0; {i} < {turns}; {i}++) {body}"
+    trips = "2" if is_uniform and rng.random() < 0.33 else f"{value} % 4"
+    return f"for (uint {i} = 0; {i} < {trips}; {i}++) {body}"
 
 
 def generate(steps: Steps) -> str:

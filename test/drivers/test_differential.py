@@ -41,13 +41,12 @@ class Slices(unittest.TestCase):
 
     def test_spirv_is_right_after_us(self):
         self.assert_right(
-            {"flow": 12, "atomics": 1, "sub-groups": 6, "odd-widths": 5, "spellings": 6}
+            {"flow": 20, "atomics": 6, "sub-groups": 6, "odd-widths": 5, "spellings": 6}
         )
 
     def test_sycl_is_right_after_us(self):
         need(SYCL_PRODUCER)
-        # PoCL shares local memory between groups if OpSource says C++, and so fails now and then.
-        self.assert_right({"sycl": 5}, [name for name in DRIVERS if not name.startswith("pocl")])
+        self.assert_right({"sycl": 5})
 
     def test_output_is_valid_and_settled(self):
         need("spirv-tools")

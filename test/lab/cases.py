@@ -1,8 +1,8 @@
 """The cases in test/cases: small valid modules, each in the folder of the rule that cures it.
 
 Comment lines give the SPIR-V version, the launch (`run`), the CRC-32 of the output buffer
-(`expect`), a driver that fails on the original (`canary`), whether to run IGC's IR (`igc`), and a
-GPU to compile for if the usual one will not do (`gpu`).
+(`expect`), a driver that fails on the original (`canary`), whether to run IGC's IR (`igc`), a
+GPU to compile for if the usual one will not do (`gpu`), and whether `probe` runs it (`probe`).
 """
 
 import re

@@ -1,0 +1,15 @@
+// rules: invariant-choice
+// Whether the inner loop runs at all diverges, and the outer loop does not change it.
+kernel void k(global uint *out, global const uint *in)
+{
+    size_t id = get_global_id(0);
+    uint mark = 4, rounds = in[id] & 3, left = in[id + 512] & 3, sum = 0;
+    do {
+        for (uint i = 0; i < rounds; i++) {
+            mark = 21;
+            out[id + 512] += in[i];
+        }
+        sum = sum * 3 + in[id + left];
+    } while (left--);
+    out[id] = mark + 32 * sum;
+}
