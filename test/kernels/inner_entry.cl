@@ -3,13 +3,13 @@
 kernel void k(global uint *out, global const uint *in)
 {
     size_t id = get_global_id(0);
-    uint mark = 4, rounds = in[id] & 3, left = in[id + 512] & 3, sum = 0;
+    uint mark = 4, rounds = in[id] & 3, sum = in[id + 512];
     do {
         for (uint i = 0; i < rounds; i++) {
             mark = 21;
             out[id + 512] += in[i];
         }
-        sum = sum * 3 + in[id + left];
-    } while (left--);
-    out[id] = mark + 32 * sum;
+        sum >>= 9;
+    } while (sum);
+    out[id] = mark;
 }
