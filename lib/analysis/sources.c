@@ -83,6 +83,10 @@ static void find_stores(Module *m)
         if (opencl_op(m, inst) == OpenCLstd_Vstoren && arg_count(inst) > 4)
             note_store(m, inst->arg[4], id_node(m, inst->arg[2]));
     }
+    FOR_EACH_OP (cast, m, SpvOpBitcast) {
+        if (!is_pointer(m, cast->type))
+            note_escape(m, cast->arg[0]);
+    }
     for (size_t i = 0; i < COUNT_OF(passing_on); i++) {
         FOR_EACH_OP (inst, m, passing_on[i]) {
             bool may_pass_pointers =

@@ -4,8 +4,10 @@
 #include "analysis/uniformity.h"
 #include "analysis/calls.h"
 #include "analysis/control_dependence.h"
+#include "analysis/dominance.h"
 #include "analysis/effects.h"
 #include "analysis/flow.h"
+#include "analysis/loops.h"
 #include "analysis/pointers.h"
 #include "analysis/symbols.h"
 #include "ir/types.h"
@@ -15,7 +17,8 @@ enum { DIVERGENT = 1, VISIBLY = 2 };
 typedef struct Uniformity {
     Flow flow;
     bool has_writers;
-    IdLists writers; /* by memory node: the offsets of the instructions that write it */
+    IdLists writers;      /* by memory node: the offsets of the instructions that write it */
+    IdMap may_keep_older; /* by memory node: a read may miss its store of the same iteration */
 } Uniformity;
 
 static Facts built_in_facts(uint32_t built_in)
@@ -98,22 +101,45 @@ static void find_writers(Module *m, IdLists *writers)
     }
 }
 
+static void note_read(Module *m, Uniformity *u, const Inst *read, Id pointer)
+{
+    Node memory = loaded_node(m, pointer);
+    uint32_t first = id_get(&u->writers.heads, memory), offset;
+    const Function *function = find_function(m, read);
+    if (!list_next(&u->writers, &first, &offset) || !function || !may_loop(m, function))
+        return;
+    Cfg *cfg = cfg_of(m, function);
+    const Inst *store = inst_at(m, offset);
+    uint32_t from = block_of(cfg, store), to = block_of(cfg, read);
+    if (from == to ? read < store : !dominates(dominator_tree(m, cfg, FORWARDS), from, to))
+        id_set(&u->may_keep_older, memory, true);
+}
+
+static void find_accesses(Module *m, Uniformity *u)
+{
+    find_writers(m, &u->writers);
+    FOR_EACH_OP (load, m, SpvOpLoad)
+        note_read(m, u, load, word(load, LOAD_POINTER));
+    FOR_EACH_IN_CLASS (copy, m, OP_COPY)
+        note_read(m, u, copy, word(copy, COPY_MEMORY_SOURCE));
+    u->has_writers = true;
+}
+
 /* What a variable holds also depends on who writes it, and where in it. */
 static Inputs add_writers(Flow *flow, Id variable, bool has_old_value)
 {
     Module *m = flow->m;
     Uniformity *u = flow->context;
     if (!u->has_writers)
-        find_writers(m, &u->writers);
-    u->has_writers = true;
+        find_accesses(m, u);
 
     Inputs inputs = {0};
-    uint32_t count = has_old_value;
+    uint32_t count = has_old_value || id_get(&u->may_keep_older, id_node(m, variable));
     FOR_EACH_LISTED (offset, &u->writers, id_node(m, variable))
         count++;
     FOR_EACH_LISTED (offset, &u->writers, id_node(m, variable)) {
         const Inst *writer = inst_at(m, offset);
-        /* Whoever reads what only one store fills has been to that store. */
+        /* A variable that gets each of its values from one store is just that value. */
         if (count > 1 || op(writer) != SpvOpStore || word(writer, STORE_POINTER) != variable) {
             add_block_around(flow, writer);
             add_operands(flow, writer);
@@ -226,7 +252,7 @@ static Facts facts_of(Module *m, Id value)
     Uniformity *u = m->cache.uniformity;
     if (!u) {
         u = m->cache.uniformity = NEW(&m->version_arena, Uniformity, 1);
-        u->writers.heads = id_map(m, &m->version_arena);
+        u->writers.heads = u->may_keep_older = id_map(m, &m->version_arena);
         u->flow = flow_create(m, &m->version_arena, NULL, u);
         u->flow.find_inputs = find_inputs;
         u->flow.filter = DIVERGENT;
