@@ -71,11 +71,33 @@ static void find_loop(Search *s, uint32_t header)
 
 static void number_loops(Search *s)
 {
-    for (uint32_t next = 0; s->loops.count;) {
-        Loop *loop = POP(s->loops);
+    for (uint32_t i = s->loops.count, next = 0; i--;) {
+        Loop *loop = s->loops.items[i];
         loop->enter += loop->parent ? loop->parent->enter : next;
         loop->depth = loop->parent ? loop->parent->depth + 1 : 1;
         next += loop->parent ? 0 : loop->size;
+    }
+}
+
+/* An edge counts for the loop that it starts in, and those around it, up to the one that it ends
+ * in. It enters a loop only by the header. */
+static void count_exits(Search *s)
+{
+    for (uint32_t block = 0; block < s->cfg->count; block++) {
+        Loop *from = s->tree->innermost[block];
+        FOR_EACH (uint32_t, next, s->cfg->items[block].successors) {
+            if (loop_contains(s->tree, from, *next))
+                continue;
+            Loop *to = s->tree->innermost[*next];
+            to = loop_contains(s->tree, to, block) ? to : to->parent;
+            from->exit_count++;
+            if (to)
+                to->exit_count--;
+        }
+    }
+    for (uint32_t i = 0; i < s->loops.count; i++) {
+        if (s->loops.items[i]->parent)
+            s->loops.items[i]->parent->exit_count += s->loops.items[i]->exit_count;
     }
 }
 
@@ -135,14 +157,7 @@ static void find_loops(Search *s)
     for (uint32_t i = s->dominators->size[0]; i; i--)
         find_loop(s, preorder[i]);
     number_loops(s);
-
-    for (uint32_t block = 0; block < cfg->count; block++) {
-        Loop *loop = s->tree->innermost[block];
-        FOR_EACH (uint32_t, next, cfg->items[block].successors) {
-            if (loop && !loop_contains(s->tree, loop, *next))
-                loop->exit_count++;
-        }
-    }
+    count_exits(s);
     find_irreducible(s, preorder);
 }
 

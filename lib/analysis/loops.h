@@ -9,7 +9,7 @@ typedef struct Loop {
     uint32_t header, depth; /* 1 for an outermost loop */
     uint32_t latch,
         latch_count;      /* a block with an edge back to the header, and how many have one */
-    uint32_t exit_count;  /* the edges that leave it from its own blocks, not inner loops' */
+    uint32_t exit_count;  /* the edges that leave it, also from inner loops */
     uint32_t enter, size; /* a subtree is a range of these numbers */
 } Loop;
 

@@ -14,14 +14,29 @@ Id opaque_zero(Module *m)
     return binary_with(m, SpvOpShiftRightLogical, read_built_in(m, SpvBuiltInWorkDim), 2);
 }
 
+Id divergent_zero(Module *m)
+{
+    Id local_id =
+        resize_unsigned(m, extract(m, read_built_in(m, SpvBuiltInLocalInvocationId), 0), 32);
+    return binary(m, SpvOpBitwiseAnd, local_id, opaque_zero(m));
+}
+
+bool can_make_divergent_zero(Module *m)
+{
+    return can_read_built_in(m, SpvBuiltInLocalInvocationId);
+}
+
 Id is_not_zero(Module *m, Id number)
 {
     return compare(m, SpvOpINotEqual, number, constant(m, type_of(m, number), 0));
 }
 
-Id flip_unless_zero(Module *m, Id condition, Id number)
+Id flip_by(Module *m, Id value, Id zero)
 {
-    return binary(m, SpvOpLogicalNotEqual, condition, is_not_zero(m, number));
+    if (is_scalar_bool(m, value))
+        return binary(m, SpvOpLogicalNotEqual, value, is_not_zero(m, zero));
+    return binary(m, SpvOpBitwiseXor, value,
+                  resize_unsigned(m, zero, int_width(m, type_of(m, value))));
 }
 
 Id hidden_constant(Module *m, const Function *function, Id literal)
@@ -50,7 +65,7 @@ Id hide(Module *m, const Function *function, Id value)
 {
     if (is_scalar_bool(m, value)) {
         Id zero = constant(m, int_type(m, 32), 0);
-        return flip_unless_zero(m, value, hidden_constant(m, function, zero));
+        return flip_by(m, value, hidden_constant(m, function, zero));
     }
     if (is_literal(m, value))
         return hidden_constant(m, function, value);

@@ -18,8 +18,15 @@ Id hide(Module *m, const Function *function, Id value);
  * Unlike a volatile load it can leave a loop, and does not hinder vectorization. */
 Id opaque_zero(Module *m);
 
+/* The same, but it seems to differ among work-items. */
+Id divergent_zero(Module *m);
+bool can_make_divergent_zero(Module *m);
+#define NO_LOCAL_ID "the local id is not declared as three size_t"
+
 Id is_not_zero(Module *m, Id number);
-Id flip_unless_zero(Module *m, Id condition, Id number);
+
+/* A boolean or an integer, which would be another if the 32-bit `zero` were not one. */
+Id flip_by(Module *m, Id value, Id zero);
 
 static inline uint32_t arg_bit(uint32_t index)
 {

@@ -117,16 +117,28 @@ static bool has_bad_sides(Fork *f)
     return true;
 }
 
+/* A condition that did not change would be moved out of its loop, and the edge with it. A uniform
+ * one on a new exit would bring on the bug of mixed-exits. */
+static Id make_never(Fork *f)
+{
+    Module *m = f->m;
+    if (!f->variance.m)
+        f->variance = find_variance(m);
+    Id zero = changing_zero(&f->variance, f->function);
+    const LoopTree *loops = loop_tree(m, f->cfg);
+    const Loop *loop = loops->innermost[f->block];
+    bool is_exit = loop && (f->join == f->cfg->count || !loop_contains(loops, loop, f->join));
+    return is_not_zero(
+        m, is_exit && can_make_divergent_zero(m) ? flip_by(m, zero, divergent_zero(m)) : zero);
+}
+
 static void add_shortcut(Fork *f)
 {
     Module *m = f->m;
     const Block *block = &f->cfg->items[f->block];
     Id side = label_id(&f->cfg->items[block->successors.items[0]]);
-    if (!f->variance.m)
-        f->variance = find_variance(m);
     cursor_before(m, block->terminator);
-    Id never =
-        is_not_zero(m, changing_zero(&f->variance, f->function)); /* or a loop is unswitched */
+    Id never = make_never(f);
     Id detour = begin_detour(&f->detours, block, side);
     bool returns = f->join == f->cfg->count;
     Id join = returns ? new_id(m) : label_id(&f->cfg->items[f->join]);

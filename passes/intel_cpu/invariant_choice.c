@@ -30,12 +30,7 @@ static void pin_choice(const Variance *v, const Function *function, uint32_t blo
         !may_diverge(m, condition))
         return;
     cursor_before(m, choice);
-    Id zero = changing_zero(v, function);
-    if (is_bool(m, type))
-        condition = flip_unless_zero(m, condition, zero);
-    else
-        condition =
-            binary(m, SpvOpBitwiseXor, condition, resize_unsigned(m, zero, int_width(m, type)));
+    condition = flip_by(m, condition, changing_zero(v, function));
     edit_operands(m, choice)[at] = condition;
     report_rewrite(m, choice);
 }

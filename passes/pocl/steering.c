@@ -3,7 +3,6 @@
 #include "analysis/loops.h"
 #include "analysis/uniformity.h"
 #include "ir/control.h"
-#include "transform/built_ins.h"
 #include "transform/hide.h"
 #include "transform/report.h"
 
@@ -11,14 +10,12 @@
  */
 void end_trust(Module *m, const Function *function, const Inst *culprit)
 {
-    if (!can_read_built_in(m, SpvBuiltInLocalInvocationId)) {
-        report_left(m, culprit, "the local id is not declared as three size_t");
+    if (!can_make_divergent_zero(m)) {
+        report_left(m, culprit, NO_LOCAL_ID);
         return;
     }
     cursor_at_prologue(m, function);
-    Id local_id = extract(m, read_built_in(m, SpvBuiltInLocalInvocationId), 0);
-    Id zero = resize_unsigned(m, opaque_zero(m), m->pointer_width);
-    If branch = push_if(m, is_not_zero(m, binary(m, SpvOpBitwiseAnd, local_id, zero)));
+    If branch = push_if(m, is_not_zero(m, divergent_zero(m)));
     load_hidden(m, constant(m, int_type(m, 8), 0));
     push_else(m, &branch);
     load_hidden(m, constant(m, int_type(m, 32), 0));
