@@ -80,6 +80,7 @@ static Facts add_deciders(Flow *flow, const Inst *label)
     return 0;
 }
 
+/* By the very next instruction, so that it has no effect of its own. */
 static bool is_repeated(const Inst *inst)
 {
     return next_inst(inst)->head == inst->head &&
@@ -143,7 +144,7 @@ static Inputs add_writers(Flow *flow, Id variable, bool has_old_value)
         if (count > 1 || op(writer) != SpvOpStore || word(writer, STORE_POINTER) != variable) {
             add_block_around(flow, writer);
             add_operands(flow, writer);
-            inputs.are_filtered = true;
+            inputs.are_filtered |= !is_volatile_store(writer);
         }
         if (op(writer) != SpvOpStore && !is_a(writer, OP_COPY) &&
             opencl_op(m, writer) == NOT_OPENCL)
@@ -225,7 +226,7 @@ static Facts value_inputs(Flow *flow, const Inst *inst)
 }
 
 /* Divergence is no longer plain to see where a value is kept together with others, from which the
- * optimizer may part it again. */
+ * optimizer may part it again. It cannot if the variable is volatile. */
 static Inputs find_inputs(Flow *flow, const Inst *inst)
 {
     if (is_a(inst, OP_VARIABLE))

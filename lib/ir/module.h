@@ -156,6 +156,12 @@ static inline bool is_volatile_load(const Inst *inst)
            optional_word(inst, LOAD_MEMORY_ACCESS) & SpvMemoryAccessVolatileMask;
 }
 
+static inline bool is_volatile_store(const Inst *inst)
+{
+    return op(inst) == SpvOpStore &&
+           optional_word(inst, STORE_MEMORY_ACCESS) & SpvMemoryAccessVolatileMask;
+}
+
 static inline const Inst *inst_at(const Module *m, uint32_t offset)
 {
     return (const Inst *)(m->words + offset);

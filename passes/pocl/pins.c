@@ -117,9 +117,7 @@ Pins find_pins(Module *m)
         Id value = word(store, STORE_OBJECT);
         const Inst *next = next_inst(store);
         bool is_stored_twice = op(next) == SpvOpStore && word(next, STORE_OBJECT) == value;
-        if (is_stored_twice &&
-            optional_word(store, STORE_MEMORY_ACCESS) & SpvMemoryAccessVolatileMask &&
-            op(def(m, value)) == SpvOpExtInst)
+        if (is_stored_twice && is_volatile_store(store) && op(def(m, value)) == SpvOpExtInst)
             id_set(&pins.is_pinned, value, true);
     }
     return pins;
