@@ -10,8 +10,9 @@ class Trust(Shapes):
             """OpDecorate $variable BuiltIn LocalInvocationId
             $ids = OpLoad %v3ulong $variable
             $id = OpCompositeExtract %ulong $ids 0
-            $zero = OpBitwiseAnd %ulong $id _
-            $never = OpINotEqual %bool $zero %ulong_0
+            $narrow = OpUConvert %uint $id
+            $zero = OpBitwiseAnd %uint $narrow _
+            $never = OpINotEqual %bool $zero %uint_0
             OpBranchConditional $never $left $right
             $left = OpLabel
             OpLoad %uchar _ Volatile
