@@ -71,7 +71,9 @@ static Facts add_deciders(Flow *flow, const Inst *label)
     Module *m = flow->m;
     Cfg *cfg = cfg_of(m, function_of(m, label));
     uint32_t block = block_of(cfg, label);
-    if (cfg->count > 1 && !are_deciders_known(m, cfg, block))
+    if (!block)
+        return 0;
+    if (!are_deciders_known(m, cfg, block))
         return DIVERGENT;
     FOR_EACH_LISTED (decider, &control_dependence(m, cfg)->deciders, block) {
         flow_input(flow, id_node(m, label_id(&cfg->items[decider])));

@@ -98,6 +98,12 @@ static bool has_lasting_exit(const Module *m, const Cfg *cfg, uint32_t block)
            load < cfg->items[block].terminator;
 }
 
+static bool is_on_every_way_out(Module *m, Cfg *cfg, uint32_t block)
+{
+    const DominatorTree *tree = dominator_tree(m, cfg, BACKWARDS);
+    return !is_reached(tree, 0) || dominates(tree, block, 0);
+}
+
 bool has_fallback_loop(Module *m, Cfg *cfg)
 {
     const LoopTree *loops = loop_tree(m, cfg);
@@ -105,8 +111,7 @@ bool has_fallback_loop(Module *m, Cfg *cfg)
         const Block *block = &cfg->items[header];
         if (!is_loop_header(loops, header) || loops->innermost[header]->parent ||
             op(next_inst(block->label)) != SpvOpControlBarrier ||
-            !has_lasting_exit(m, cfg, header) ||
-            !dominates(dominator_tree(m, cfg, BACKWARDS), header, 0))
+            !has_lasting_exit(m, cfg, header) || !is_on_every_way_out(m, cfg, header))
             continue;
         FOR_EACH (uint32_t, next, block->successors) {
             if (*next != header && loops->innermost[*next] == loops->innermost[header] &&
