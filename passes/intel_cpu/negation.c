@@ -217,9 +217,10 @@ const Rule negation_rule = {
     NAMED("negation"),
     .run = hide_negations,
     .summary = "hide negation in code that synchronises",
-    .explanation = "Intel's CPU runtime keeps one negated value for all work-items across a barrier, "
-                   "and silently gives wrong results. Negation becomes a subtraction from a hidden "
-                   "-0.0, or a flip of the sign bit where the bits matter. So do the shapes that "
-                   "the driver turns into a negation.",
+    .explanation =
+        "Intel's CPU runtime keeps one negated value for all work-items across a barrier, "
+        "and silently gives wrong results. Negation becomes a subtraction from a hidden "
+        "-0.0, or a flip of the sign bit where the bits matter. So do the shapes that "
+        "the driver turns into a negation.",
     .needs[INTEL_CPU] = {.evidence = "wrong results on 2024.2.1 to 2026.2.0"},
 };
