@@ -17,7 +17,7 @@ void *vector_grow(Arena *arena, const void *items, uint32_t *capacity, size_t it
     return moved;
 }
 
-void id_map_add_page(IdMap *map, uint32_t id)
+uint32_t *id_map_add_page(IdMap *map, uint32_t id)
 {
     if (id / ID_PAGE_SIZE >= map->page_count) {
         uint32_t count =
@@ -28,7 +28,7 @@ void id_map_add_page(IdMap *map, uint32_t id)
         map->pages = pages;
         map->page_count = count;
     }
-    map->pages[id / ID_PAGE_SIZE] = NEW(map->arena, uint32_t, ID_PAGE_SIZE);
+    return map->pages[id / ID_PAGE_SIZE] = NEW(map->arena, uint32_t, ID_PAGE_SIZE);
 }
 
 void list_add(IdLists *lists, uint32_t id, uint32_t value)

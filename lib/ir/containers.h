@@ -57,7 +57,7 @@ typedef struct IdMap {
     uint32_t page_count, expected_ids;
 } IdMap;
 
-void id_map_add_page(IdMap *map, uint32_t id);
+uint32_t *id_map_add_page(IdMap *map, uint32_t id);
 
 static inline bool is_empty_map(const IdMap *map)
 {
@@ -78,9 +78,8 @@ static inline uint32_t id_get(const IdMap *map, uint32_t id)
 /* `id` must be one that the module defines or the builder made, never a raw operand. */
 static inline void id_set(IdMap *map, uint32_t id, uint32_t value)
 {
-    if (!id_page(map, id))
-        id_map_add_page(map, id);
-    map->pages[id / ID_PAGE_SIZE][id % ID_PAGE_SIZE] = value;
+    uint32_t *page = id_page(map, id);
+    (page ? page : id_map_add_page(map, id))[id % ID_PAGE_SIZE] = value;
 }
 
 /* A list of numbers for each id, newest first. */
