@@ -185,3 +185,12 @@ bool leaves_loop(const Cfg *cfg, const Loop *loop, uint32_t block)
     }
     return false;
 }
+
+bool may_leave_loop_before_join(Module *m, Cfg *cfg, uint32_t block)
+{
+    const LoopTree *tree = loop_tree(m, cfg);
+    if (!tree->innermost[block] || !forks(&cfg->items[block]))
+        return false;
+    uint32_t join = join_of(m, cfg, block);
+    return join == cfg->count || !loop_contains(tree, tree->innermost[block], join);
+}

@@ -47,4 +47,7 @@ static inline bool is_exiting(const Cfg *cfg, uint32_t block)
     return leaves_loop(cfg, cfg->loops->innermost[block], block);
 }
 
+/* Whether the block forks inside a loop, and its sides are not sure to meet again in there. */
+bool may_leave_loop_before_join(Module *m, Cfg *cfg, uint32_t block);
+
 #endif

@@ -19,6 +19,7 @@ typedef struct Fork {
     const bool *calls_branches; /* by block: it has several blocks once its calls are inlined */
     const bool *leads_to_wait;  /* by block, made on demand */
     uint32_t block, join;
+    uint32_t shortcuts;
     Detours detours;
     Variance variance; /* made on demand */
 } Fork;
@@ -118,18 +119,17 @@ static bool has_bad_sides(Fork *f)
 }
 
 /* A condition that did not change would be moved out of its loop, and the edge with it. A uniform
- * one on a new exit would bring on the bug of mixed-exits. */
+ * one on a new exit would bring on the bug of mixed-exits. Each tests for a number of its own, or
+ * an outer one would imply an inner one. */
 static Id make_never(Fork *f)
 {
     Module *m = f->m;
     if (!f->variance.m)
         f->variance = find_variance(m);
     Id zero = changing_zero(&f->variance, f->function);
-    const LoopTree *loops = loop_tree(m, f->cfg);
-    const Loop *loop = loops->innermost[f->block];
-    bool is_exit = loop && (f->join == f->cfg->count || !loop_contains(loops, loop, f->join));
-    return is_not_zero(
-        m, is_exit && can_make_divergent_zero(m) ? flip_by(m, zero, divergent_zero(m)) : zero);
+    if (may_leave_loop_before_join(m, f->cfg, f->block) && can_make_divergent_zero(m))
+        zero = flip_by(m, zero, divergent_zero(m));
+    return compare(m, SpvOpIEqual, zero, constant(m, type_of(m, zero), ++f->shortcuts));
 }
 
 static void add_shortcut(Fork *f)

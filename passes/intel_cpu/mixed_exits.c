@@ -1,6 +1,6 @@
-/* Where work-items leave a loop by different exits, and the test of one is uniform, the vectorizer
- * of Intel's CPU runtime can give them each other's values from the loop. It is right if all of the
- * tests look divergent. */
+/* Where work-items leave a loop by different exits, and a test on the way to one is uniform, the
+ * vectorizer of Intel's CPU runtime can give them each other's values from the loop. It is right if
+ * all of the tests look divergent. */
 #include "analysis/calls.h"
 #include "analysis/loops.h"
 #include "analysis/uniformity.h"
@@ -23,11 +23,12 @@ static const bool *find_loops_with_barriers(Module *m, const Cfg *cfg, const Loo
     return found;
 }
 
-static bool is_one_of_several_exits(const Cfg *cfg, uint32_t block)
+static bool decides_among_exits(Module *m, Cfg *cfg, uint32_t block)
 {
     const Loop *loop = cfg->loops->innermost[block];
-    return is_exiting(cfg, block) &&
-           (loop->exit_count > 1 || leaves_loop(cfg, loop->parent, block));
+    if (!loop || (loop->exit_count == 1 && !leaves_loop(cfg, loop->parent, block)))
+        return false;
+    return is_exiting(cfg, block) || may_leave_loop_before_join(m, cfg, block);
 }
 
 static void disguise_exits(Module *m, const Function *function)
@@ -37,7 +38,7 @@ static void disguise_exits(Module *m, const Function *function)
     const bool *has_barrier = NULL;
     for (uint32_t number = 0; number < cfg->count; number++) {
         const Block *block = &cfg->items[number];
-        if (!is_one_of_several_exits(cfg, number) || is_visibly_divergent(m, test_of(block)))
+        if (!decides_among_exits(m, cfg, number) || is_visibly_divergent(m, test_of(block)))
             continue;
         uint32_t header = loops->innermost[number]->header;
         has_barrier = has_barrier ? has_barrier : find_loops_with_barriers(m, cfg, loops);
