@@ -4,7 +4,7 @@ from ..control import WORK, call, do_while, either, helper, in_helper, lines, sp
 from ..shapes import BARRIER, Shapes, legalize, module
 
 LEFT, RIGHT = do_while("%y", name="a"), do_while("%y", name="b")
-SHORTCUT = """$never = OpINotEqual %bool _ %uint_0
+SHORTCUT = """$never = OpIEqual %bool _ %uint_1
     OpBranchConditional _ $detour _
     $detour = OpLabel
     OpBranchConditional $never $join $left
@@ -48,7 +48,7 @@ class DivergentJoin(Shapes):
             """$zero = OpLoad %uint $variable
             $twice = OpIAdd %uint $zero $zero
             OpStore $variable $twice
-            OpINotEqual %bool $zero %uint_0""",
+            OpIEqual %bool $zero %uint_1""",
         )
 
     def test_sides_that_return(self):

@@ -1,4 +1,4 @@
-from ..control import LOOPS, WORK, built_in, do_while, in_helper, jump_if, leave_if
+from ..control import LOOPS, WORK, built_in, do_while, in_helper, jump_if, leave_if, when
 from ..shapes import BARRIER, Shapes
 
 
@@ -26,6 +26,9 @@ class MixedExits(Shapes):
 
     def test_an_exit_from_an_inner_loop_counts_for_both(self):
         self.assert_disguised(do_while("%y", do_while("%y", leave_if("%c", WORK))), tests=2)
+
+    def test_a_uniform_test_on_the_way_to_an_exit(self):
+        self.assert_disguised(do_while("%x", when("%uniform", leave_if("%c", WORK))))
 
     def test_one_exit_exits_of_one_kind_or_a_barrier_stay(self):
         self.assert_untouched(do_while("%x", do_while("%y", WORK)))
