@@ -26,6 +26,11 @@ bool may_loop(Module *m, const Function *function);
 
 const LoopTree *loop_tree(Module *m, Cfg *cfg);
 
+static inline bool is_irreducible(Module *m, const Function *function)
+{
+    return may_loop(m, function) && loop_tree(m, cfg_of(m, function))->irreducible;
+}
+
 /* A null loop stands for the whole function. */
 static inline bool loop_contains(const LoopTree *tree, const Loop *loop, uint32_t block)
 {

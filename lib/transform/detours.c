@@ -1,4 +1,5 @@
 #include "transform/detours.h"
+#include "analysis/layout.h"
 #include "ir/builder.h"
 #include "ir/operands.h"
 
@@ -60,7 +61,9 @@ static void repair_phi(Detours *d, const Inst *phi, Id target, IdMap *listed_in)
         PUSH(&m->scratch, args, detour ? detour : phi->arg[i + 1]);
     }
     FOR_EACH_LISTED (source, &d->new_sources, target) {
-        Id unused = undef(m, phi->type);
+        /* PoCL can crash on an undef here. */
+        bool has_null = !layout_of(m, phi->type).is_opaque;
+        Id unused = has_null ? null_constant(m, phi->type) : undef(m, phi->type);
         PUSH(&m->scratch, args, unused);
         PUSH(&m->scratch, args, source);
     }

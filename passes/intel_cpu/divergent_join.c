@@ -186,7 +186,13 @@ static void shorten_divergent_joins(Module *m)
 {
     Fork f = {m, .detours = detours_create(m)};
     FOR_EACH_FUNCTION (function, m) {
-        if (id_get(branching_functions(m), function->begin->id) && may_run(m, function))
+        if (!id_get(branching_functions(m), function->begin->id) || !may_run(m, function))
+            continue;
+        if (is_irreducible(m, function))
+            report_left(m, function->begin,
+                        "the function has a loop with several entries, and the vectorizer "
+                        "miscompiles some of those");
+        else
             rewrite_function(&f, function);
     }
     repair_phis(&f.detours);

@@ -58,10 +58,10 @@ static IdMap find_using_kernels(Module *m)
         Id id = function->begin->id;
         if (has_role(m, function, WRAPPER))
             continue;
-        add_user(&kernels, id,
-                 is_kernel(m, function)                  ? id
-                 : has_role(m, function, UNSEEN_CALLERS) ? SEVERAL
-                                                         : 0);
+        if (is_kernel(m, function))
+            add_user(&kernels, id, id);
+        else if (has_role(m, function, UNSEEN_CALLERS) && !id_get(&kernels, id))
+            add_user(&kernels, id, SEVERAL);
         note_uses(m, &kernels, function);
     }
     return kernels;

@@ -1,6 +1,17 @@
 from lab import tools
 
-from ..control import WORK, call, do_while, either, helper, in_helper, lines, spellings, when
+from ..control import (
+    WORK,
+    call,
+    do_while,
+    either,
+    helper,
+    in_helper,
+    lines,
+    spellings,
+    two_entry_loop,
+    when,
+)
 from ..shapes import BARRIER, Shapes, legalize, module
 
 LEFT, RIGHT = do_while("%y", name="a"), do_while("%y", name="b")
@@ -24,6 +35,11 @@ class DivergentJoin(Shapes):
             SHORTCUT
             + "$left = OpLabel\n$join = OpLabel\nOpPhi %uint %uint_1 _ %uint_5 _ _ $detour",
         )
+
+    def test_an_irreducible_function_is_reported(self):
+        body = either("%c", LEFT, RIGHT) + "\n" + two_entry_loop(WORK, WORK)
+        self.assert_left("several entries", body)
+        self.assert_untouched(body)
 
     def test_nested_branches(self):
         left, right = (lines(when("%uniform", WORK), WORK) for _ in range(2))
