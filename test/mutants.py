@@ -56,6 +56,7 @@ RULE_FAULTS = [
     ("aggregates/aggregates", "transfer_annotations(m, inst->id, COPY_ALL, copy);", ""),
     ("intel_cpu/unit_array_chain", "piece.has_element = is_cut", "is_cut"),
     ("intel_cpu/filled_table", "arg_count(variable) - 1", "arg_count(variable)"),
+    ("intel_cpu/mixed_joins", "has_several && leads_in", "leads_in"),
     ("intel_cpu/mixed_exits", "has_barrier[header] ||", ""),
     ("intel_cpu/divergent_join", "never, join, side", "never, side, join"),
     ("intel_cpu/invariant_choice", "(is_early_exit &&", "(false &&"),

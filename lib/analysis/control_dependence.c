@@ -37,3 +37,20 @@ bool are_deciders_known(Module *m, Cfg *cfg, uint32_t block)
     return control_dependence(m, cfg)->is_complete &&
            is_reached(dominator_tree(m, cfg, BACKWARDS), block);
 }
+
+Numbers mark_all_deciders(Module *m, Cfg *cfg, Numbers blocks, bool *marks)
+{
+    const IdLists *deciders = &control_dependence(m, cfg)->deciders;
+    Numbers found = {0};
+    while (blocks.count) {
+        uint32_t block = POP(blocks);
+        FOR_EACH_LISTED (decider, deciders, block) {
+            if (!marks[decider]) {
+                marks[decider] = true;
+                PUSH(&m->scratch, blocks, decider);
+                PUSH(&m->scratch, found, decider);
+            }
+        }
+    }
+    return found;
+}

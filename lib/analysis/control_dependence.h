@@ -15,4 +15,7 @@ const ControlDependence *control_dependence(Module *m, Cfg *cfg);
 /* Whether the lists tell all. They also say nothing of a block from which no path returns. */
 bool are_deciders_known(Module *m, Cfg *cfg, uint32_t block);
 
+/* Marks and returns the deciders of the blocks, and theirs. Uses `blocks` up. */
+Numbers mark_all_deciders(Module *m, Cfg *cfg, Numbers blocks, bool *marks);
+
 #endif

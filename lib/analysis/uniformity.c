@@ -227,6 +227,23 @@ static Facts value_inputs(Flow *flow, const Inst *inst)
     }
 }
 
+/* There are at most three dimensions, which no driver's analysis knows. */
+static bool is_always_zero(Module *m, Id value)
+{
+    const Inst *shift = def(m, value);
+    uint64_t amount;
+    return op(shift) == SpvOpShiftRightLogical && literal_bits(m, shift->arg[1], &amount) &&
+           amount >= 2 && built_in_read_by(m, def(m, shift->arg[0])) == SpvBuiltInWorkDim;
+}
+
+static bool is_id_lane(Module *m, Id value)
+{
+    const Inst *inst = def(m, value);
+    inst = op(inst) == SpvOpUConvert ? def(m, inst->arg[0]) : inst;
+    return op(inst) == SpvOpCompositeExtract &&
+           built_in_facts(built_in_read_by(m, def(m, inst->arg[0]))) & VISIBLY;
+}
+
 /* Divergence is no longer plain to see where a value is kept together with others, from which the
  * optimizer may part it again. It cannot if the variable is volatile. */
 static Inputs find_inputs(Flow *flow, const Inst *inst)
@@ -240,6 +257,10 @@ static Inputs find_inputs(Flow *flow, const Inst *inst)
         return (Inputs){add_deciders(flow, inst), true};
     case SpvOpFunctionParameter:
         return parameter_inputs(flow, inst);
+    case SpvOpBitwiseAnd:
+        if (is_always_zero(flow->m, inst->arg[1]) && is_id_lane(flow->m, inst->arg[0]))
+            return (Inputs){VISIBLY, false};
+        return (Inputs){add_operands(flow, inst), false};
     case SpvOpCompositeConstruct:
     case SpvOpCompositeInsert:
     case SpvOpVectorInsertDynamic:

@@ -9,7 +9,7 @@
 bool may_diverge(Module *m, Id value);
 
 /* Whether the value is computed from a work-item's id in a way that any analysis will see, also
- * after inlining and the promotion of variables. */
+ * after inlining and the promotion of variables. It may be uniform all the same. */
 bool is_visibly_divergent(Module *m, Id value);
 
 #endif

@@ -1,5 +1,6 @@
 #include "transform/hide.h"
 #include "transform/built_ins.h"
+#include "transform/report.h"
 
 Id load_hidden(Module *m, Id literal)
 {
@@ -24,6 +25,18 @@ Id divergent_zero(Module *m)
 bool can_make_divergent_zero(Module *m)
 {
     return can_read_built_in(m, SpvBuiltInLocalInvocationId);
+}
+
+void make_look_divergent(Module *m, const Inst *branch)
+{
+    if (!can_make_divergent_zero(m)) {
+        report_left(m, branch, NO_LOCAL_ID);
+        return;
+    }
+    cursor_before(m, branch);
+    Id test = flip_by(m, word(branch, BRANCH_CONDITIONAL_CONDITION), divergent_zero(m));
+    edit_operands(m, branch)[BRANCH_CONDITIONAL_CONDITION] = test;
+    report_rewrite(m, branch);
 }
 
 Id is_not_zero(Module *m, Id number)

@@ -23,6 +23,9 @@ Id divergent_zero(Module *m);
 bool can_make_divergent_zero(Module *m);
 #define NO_LOCAL_ID "the local id is not declared as three size_t"
 
+/* Gives a branch or a switch a test that seems to diverge, and reports that or why it cannot. */
+void make_look_divergent(Module *m, const Inst *branch);
+
 Id is_not_zero(Module *m, Id number);
 
 /* A boolean or an integer, which would be another if the 32-bit `zero` were not one. */

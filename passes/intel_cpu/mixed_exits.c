@@ -6,7 +6,6 @@
 #include "analysis/uniformity.h"
 #include "rule.h"
 #include "transform/hide.h"
-#include "transform/report.h"
 
 /* By header. Work-items leave such a loop together, whatever its tests look like. */
 static const bool *find_loops_with_barriers(Module *m, const Cfg *cfg, const LoopTree *loops)
@@ -44,14 +43,7 @@ static void disguise_exits(Module *m, const Function *function)
         has_barrier = has_barrier ? has_barrier : find_loops_with_barriers(m, cfg, loops);
         if (has_barrier[header] || !may_diverge(m, label_id(&cfg->items[header])))
             continue;
-        if (!can_make_divergent_zero(m)) {
-            report_left(m, block->terminator, NO_LOCAL_ID);
-            continue;
-        }
-        cursor_before(m, block->terminator);
-        Id test = flip_by(m, test_of(block), divergent_zero(m));
-        edit_operands(m, block->terminator)[BRANCH_TEST] = test;
-        report_rewrite(m, block->terminator);
+        make_look_divergent(m, block->terminator);
     }
 }
 

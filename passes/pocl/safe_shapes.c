@@ -33,22 +33,6 @@ typedef struct Judge {
     bool *decides;         /* by block: its branch decides on a barrier, or on a branch that does */
 } Judge;
 
-static Numbers find_deciding_blocks(Judge *j, Numbers work)
-{
-    Numbers found = {0};
-    while (work.count) {
-        uint32_t block = POP(work);
-        FOR_EACH_LISTED (decider, j->deciders, block) {
-            if (!j->decides[decider]) {
-                j->decides[decider] = true;
-                PUSH(&j->m->scratch, work, decider);
-                PUSH(&j->m->scratch, found, decider);
-            }
-        }
-    }
-    return found;
-}
-
 /* PoCL ends each iteration of a loop that has a barrier with one of its own. */
 static Ending ending_after(const Judge *j, uint32_t block, Ending before)
 {
@@ -156,7 +140,7 @@ static Shape judge(Judge *j, Shape shape, Numbers with_barriers)
     FOR_EACH (uint32_t, block, with_barriers)
         note_barriers_in(j, &shape, *block);
 
-    Numbers deciding = find_deciding_blocks(j, with_barriers);
+    Numbers deciding = mark_all_deciders(j->m, j->cfg, with_barriers, j->decides);
     FOR_EACH (uint32_t, block, deciding) {
         const char *flaw = shape.culprit ? NULL : flaw_of_branch(j, *block);
         if (flaw)

@@ -1,0 +1,29 @@
+from ..control import WORK, built_in, do_while, leave_if, when
+from ..shapes import BARRIER, Shapes
+
+EARLY_RETURN = when("%uniform", leave_if("%c", WORK)) + "\n" + WORK
+
+
+class MixedJoins(Shapes):
+    rule = "mixed-joins"
+
+    def test_a_divergent_return_inside_a_uniform_if(self):
+        out = self.rewrite(EARLY_RETURN)
+        self.assert_shape(
+            out,
+            """$zero = OpBitwiseAnd %uint _ _
+            $never = OpINotEqual %bool $zero %uint_0
+            $test = OpLogicalNotEqual %bool _ $never
+            OpBranchConditional $test _ _""",
+        )
+        self.assertEqual(out.count("OpLogicalNotEqual"), 1)
+
+    def test_nested_code_branches_of_one_kind_or_a_barrier_stay(self):
+        self.assert_untouched(when("%uniform", when("%c", WORK)))
+        self.assert_untouched(when("%uniform", do_while("%x", WORK)))
+        self.assert_untouched(when("%uniform", leave_if("%uniform", WORK)) + "\n" + WORK)
+        self.assert_untouched(when("%c", leave_if("%c", WORK)) + "\n" + WORK)
+        self.assert_untouched(when("%uniform", BARRIER, leave_if("%c", WORK)) + "\n" + WORK)
+
+    def test_an_odd_local_id_is_reported(self):
+        self.assert_left("three size_t", EARLY_RETURN, **built_in("LocalInvocationId"))
