@@ -1,4 +1,4 @@
-// rules: barrier-tail stale-id
+// rules: barrier-tail
 // Only some groups, and some rounds, have work that needs a barrier.
 kernel void k(global uint *out, global const uint *in)
 {
