@@ -25,5 +25,11 @@ class MixedJoins(Shapes):
         self.assert_untouched(when("%c", leave_if("%c", WORK)) + "\n" + WORK)
         self.assert_untouched(when("%uniform", BARRIER, leave_if("%c", WORK)) + "\n" + WORK)
 
+    def test_a_lone_branch_stays_even_if_it_does_not_look_divergent(self):
+        ticket = """%ticket = OpAtomicIAdd %uint %out %uint_1 %uint_0 %uint_1
+            %is_first = OpIEqual %bool %ticket %uint_0
+            """
+        self.assert_untouched(ticket + when("%is_first", WORK))
+
     def test_an_odd_local_id_is_reported(self):
         self.assert_left("three size_t", EARLY_RETURN, **built_in("LocalInvocationId"))
