@@ -61,14 +61,6 @@ void emit_return(Module *m, Id value)
     emit_statement_words(m, value ? SpvOpReturnValue : SpvOpReturn, &value, value ? 1 : 0);
 }
 
-Id split_entry(Module *m, const Function *function)
-{
-    Id entry = new_id(m);
-    edit_operands(m, function->entry)[LABEL_RESULT] = entry;
-    cursor_at_prologue(m, function);
-    return word(function->entry, LABEL_RESULT);
-}
-
 Id promise(Module *m, Id type)
 {
     Inst *stand_in = arena_alloc(&m->version_arena, sizeof *stand_in);

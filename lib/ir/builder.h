@@ -19,10 +19,6 @@ void emit_statement_words(Module *m, uint32_t opcode, const uint32_t *operands, 
 /* 0 returns nothing. */
 void emit_return(Module *m, Id value);
 
-/* Puts the cursor at the end of a new first block, which has the variables. Returns the label of
- * the rest, which the caller must write last. It is the old label, as phis name that. */
-Id split_entry(Module *m, const Function *function);
-
 /* An id that type_of() knows already, for EMIT_AS to define later. */
 Id promise(Module *m, Id type);
 
