@@ -38,8 +38,8 @@ SPVL_API const char *spvl_version(void);
 /* ---- Legalizing ---- */
 
 /* Rewrites the module in `bytes`, which may be unaligned and in either byte order. Null options
- * mean every rule. `*result` is set whatever the status, and the caller destroys it. It is null
- * only when memory ran out; every function that takes a result accepts that. */
+ * mean every rule that loses nothing. `*result` is set whatever the status, and the caller destroys
+ * it. It is null only when memory ran out; every function that takes a result accepts that. */
 SPVL_API spvl_status spvl_legalize(const void *bytes, size_t size, const spvl_options *options,
                                    spvl_result **result);
 SPVL_API void spvl_result_destroy(spvl_result *result);
@@ -76,6 +76,12 @@ SPVL_API size_t spvl_rule_count(void);
 SPVL_API const char *spvl_rule_name(size_t index);
 SPVL_API const char *spvl_rule_summary(const char *rule);
 SPVL_API const char *spvl_rule_explanation(const char *rule);
+/* What the rule gives up, as in "debug information", or null. A rule that loses something is off
+ * unless a target needs it. */
+SPVL_API const char *spvl_rule_loses(const char *rule);
+/* The extensions, with spaces between, that spare a device the rule if it lists them all; or null.
+ */
+SPVL_API const char *spvl_rule_needless_with(const char *rule);
 /* The `index`th driver family that needs the rule, then what was seen there and where to read. */
 SPVL_API const char *spvl_rule_driver(const char *rule, size_t index);
 SPVL_API const char *spvl_rule_evidence(const char *rule, size_t index);
@@ -83,7 +89,7 @@ SPVL_API const char *spvl_rule_link(const char *rule, size_t index);
 
 /* ---- Options ---- */
 
-/* Starts with every rule on. Null when memory ran out. */
+/* Starts with every rule on that loses nothing. Null when memory ran out. */
 SPVL_API spvl_options *spvl_options_create(void);
 SPVL_API void spvl_options_destroy(spvl_options *options);
 
@@ -92,8 +98,8 @@ SPVL_API void spvl_options_destroy(spvl_options *options);
 SPVL_API spvl_status spvl_options_enable(spvl_options *options, const char *rules);
 SPVL_API spvl_status spvl_options_disable(spvl_options *options, const char *rules);
 
-/* Narrow the rules to those that the added targets need. A target is "intel-cpu", "intel-gpu" or
- * "pocl", then optionally ":" and the driver's version as it reports it. */
+/* Narrow the rules to those that the added targets need. A target is "intel-cpu", "intel-gpu",
+ * "pocl" or "rusticl", then optionally ":" and the driver's version as it reports it. */
 SPVL_API spvl_status spvl_options_add_target(spvl_options *options, const char *target);
 
 /* The same from what a device says of itself: the vendor of its platform (CL_PLATFORM_VENDOR),
@@ -103,6 +109,14 @@ SPVL_API spvl_status spvl_options_add_target(spvl_options *options, const char *
 #define SPVL_DEVICE_GPU 4
 SPVL_API const char *spvl_options_add_device(spvl_options *options, const char *vendor,
                                              uint64_t type, const char *version);
+
+/* The same, less the rules for features that the device has. `extensions` is its
+ * CL_DEVICE_EXTENSIONS, followed by any CL_DEVICE_SPIRV_EXTENSIONS_KHR, with spaces between. It may
+ * be null. A claim that we know to be false is ignored. */
+SPVL_API const char *spvl_options_add_device_with_extensions(spvl_options *options,
+                                                             const char *vendor, uint64_t type,
+                                                             const char *version,
+                                                             const char *extensions);
 
 /* Why the last call on these options failed. */
 SPVL_API const char *spvl_options_error(const spvl_options *options);

@@ -38,8 +38,10 @@ Plan plan_of(const spvl_options *options)
         if (options && options->switches[i] == SWITCHED_OFF) {
             plan.rewrites[i] = false;
             plan.incurable_because[i] = NULL;
-        } else if (!options || !options->has_targets || options->switches[i] == SWITCHED_ON) {
+        } else if (options && options->switches[i] == SWITCHED_ON) {
             plan.rewrites[i] = true;
+        } else if (!options || !options->has_targets) {
+            plan.rewrites[i] = !pipeline[i]->loses;
         }
     }
     return plan;
@@ -104,11 +106,12 @@ spvl_status spvl_options_disable(spvl_options *options, const char *rules)
     return switch_rules(options, rules, SWITCHED_OFF);
 }
 
-static void add_driver(spvl_options *options, Family family, const char *version)
+static void add_driver(spvl_options *options, Family family, const char *version,
+                       const char *extensions)
 {
     options->has_targets = true;
     if (family < FAMILY_COUNT)
-        plan_for_driver(&options->for_targets, family, version);
+        plan_for_driver(&options->for_targets, family, version, extensions);
 }
 
 spvl_status spvl_options_add_target(spvl_options *options, const char *target)
@@ -120,22 +123,29 @@ spvl_status spvl_options_add_target(spvl_options *options, const char *target)
     Family family = family_named(target, length);
     if (family == FAMILY_COUNT) {
         snprintf(options->error, ERROR_SIZE,
-                 "unknown target '%.*s'; the targets are intel-cpu, intel-gpu and pocl",
+                 "unknown target '%.*s'; the targets are intel-cpu, intel-gpu, pocl and rusticl",
                  (int)MIN(length, MAX_QUOTED), target);
         return SPVL_BAD_ARGUMENT;
     }
-    add_driver(options, family, target[length] ? target + length + 1 : NULL);
+    add_driver(options, family, target[length] ? target + length + 1 : NULL, NULL);
     return SPVL_OK;
 }
 
 const char *spvl_options_add_device(spvl_options *options, const char *vendor, uint64_t type,
                                     const char *version)
 {
+    return spvl_options_add_device_with_extensions(options, vendor, type, version, NULL);
+}
+
+const char *spvl_options_add_device_with_extensions(spvl_options *options, const char *vendor,
+                                                    uint64_t type, const char *version,
+                                                    const char *extensions)
+{
     Family family = vendor ? family_of_device(vendor, type) : FAMILY_COUNT;
     if (options)
-        add_driver(options, family, version);
+        add_driver(options, family, version, extensions);
     /* PoCL's Level Zero device hands the module on to IGC. */
     if (options && family == POCL && type & SPVL_DEVICE_GPU)
-        add_driver(options, INTEL_GPU, NULL);
+        add_driver(options, INTEL_GPU, NULL, extensions);
     return family_name(family);
 }

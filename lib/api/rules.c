@@ -39,6 +39,16 @@ const char *spvl_rule_explanation(const char *rule)
     return find_rule(rule)->explanation;
 }
 
+const char *spvl_rule_loses(const char *rule)
+{
+    return find_rule(rule)->loses;
+}
+
+const char *spvl_rule_needless_with(const char *rule)
+{
+    return find_rule(rule)->needless_with;
+}
+
 /* Counts only the families that need the rule. */
 static const Need *find_need(const Rule *rule, size_t index)
 {

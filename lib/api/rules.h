@@ -15,7 +15,7 @@ typedef struct Plan {
     const char *incurable_because[RULE_COUNT]; /* on one of the targets; or null */
 } Plan;
 
-/* Null options mean every rule. */
+/* Null options mean every rule that loses nothing. */
 Plan plan_of(const spvl_options *options);
 
 const char *family_name(Family family);
@@ -24,7 +24,7 @@ const char *family_name(Family family);
 Family family_named(const char *name, size_t length);
 Family family_of_device(const char *vendor, uint64_t type);
 
-/* `version` may be null. */
-void plan_for_driver(Plan *plan, Family family, const char *version);
+/* `version` and `extensions` may be null. */
+void plan_for_driver(Plan *plan, Family family, const char *version, const char *extensions);
 
 #endif

@@ -193,4 +193,5 @@ const Rule aggregates_rule = {
         "and imported or exported functions keep their signatures.",
     .needs[INTEL_CPU] = {.evidence = "crashes 2024.2.1 to 2026.2.0"},
     .needs[INTEL_GPU] = {.evidence = "crashes IGC 1.0.12504, 1.0.17791 and 2.40"},
+    .needs[RUSTICL] = {.evidence = "crashes 25.0", .absent_in = RUSTICL_26_1},
 };

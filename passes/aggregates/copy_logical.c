@@ -29,5 +29,5 @@ const Rule copy_logical_rule = {
                    "function are split into their members, which leaves nothing to copy.",
     .needs[INTEL_CPU] = {.evidence = "crashes 2024.2.1; later ones ignore a change of packing"},
     .needs[INTEL_GPU] = {.evidence = "refused by IGC 1.0.12504"},
-    .needs[POCL] = {.evidence = "7.1 ignores a change of packing"},
+    .needs[POCL] = {.evidence = "5.0 and 6.0 refuse it; 7.1 ignores a change of packing"},
 };

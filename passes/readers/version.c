@@ -139,4 +139,5 @@ const Rule version_rule = {
                    "1.4 if the module uses nothing newer. Otherwise the report names what does.",
     .needs[INTEL_CPU] = {.evidence = "2024.2.1 refuses 1.6", .absent_in = NEWER_CPUS},
     .needs[INTEL_GPU] = {.evidence = "IGC 1.0.12504 refuses 1.5 and 1.6"},
+    .needs[RUSTICL] = {.evidence = "25.0 refuses 1.6", .absent_in = RUSTICL_26_1},
 };

@@ -11,8 +11,12 @@ DOCS = tools.ROOT / "docs"
 class Docs(unittest.TestCase):
     def test_each_rule_has_a_section_in_order(self):
         listing = tools.output([tools.COMMAND, "--list-rules"]).decode()
-        sections = re.findall(r"(?m)^### (.*)$", (DOCS / "rules.md").read_text())
-        self.assertEqual(sections, [line.split()[0] for line in listing.splitlines()])
+        rules = [line.split()[0] for line in listing.splitlines()]
+        pages = [page for page in (DOCS / "rules.md", DOCS / "features.md") if page.exists()]
+        sections = [re.findall(r"(?m)^### (.*)$", page.read_text()) for page in pages]
+        self.assertCountEqual([name for names in sections for name in names], rules)
+        for names in sections:
+            self.assertEqual(names, sorted(names, key=rules.index))
 
     def test_each_option_is_in_the_manual_and_the_man_page(self):
         options = set(re.findall(r"--[a-z-]+", tools.output([tools.COMMAND, "--help"]).decode()))

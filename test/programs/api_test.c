@@ -142,17 +142,18 @@ static void check_devices(Blob module)
     uint64_t cpu = option_key(spvl_options_add_target, "intel-cpu"),
              none = option_key(spvl_options_disable, "all");
     CHECK(cpu != none && cpu != spvl_options_cache_key(NULL));
-    CHECK(option_key(spvl_options_enable, "all") == spvl_options_cache_key(NULL));
-    CHECK(device_key(intel, SPVL_DEVICE_CPU, "2024.18.7.0.11_160000") == cpu);
+    CHECK(device_key(intel, SPVL_DEVICE_CPU, "2024.18.7.0.110") == cpu);
     CHECK(device_key(intel, SPVL_DEVICE_CPU, "2026.22.10.0.01_160000") != cpu);
     CHECK(device_key(intel, SPVL_DEVICE_CPU | 1, "2031.1") == cpu);
     CHECK(device_key(intel, SPVL_DEVICE_CPU, NULL) == cpu);
     CHECK(device_key(intel, SPVL_DEVICE_GPU, "32.0.101.7085 (25.18)") ==
           option_key(spvl_options_add_target, "intel-gpu"));
-    CHECK(device_key("The pocl project", SPVL_DEVICE_CPU, "7.1") ==
+    CHECK(device_key("The pocl project", SPVL_DEVICE_CPU, "7.10") ==
           option_key(spvl_options_add_target, "pocl"));
     CHECK(device_key("NVIDIA Corporation", SPVL_DEVICE_GPU, "580") == none);
-    CHECK(device_key("Mesa/X.org", SPVL_DEVICE_GPU, "25.1") == none);
+    CHECK(device_key("Mesa", SPVL_DEVICE_GPU, "22.3") == none); /* Clover */
+    CHECK(device_key("Mesa/X.org", SPVL_DEVICE_GPU, "25.1") ==
+          option_key(spvl_options_add_target, "rusticl"));
 }
 
 /* PoCL's Level Zero device hands the module on to IGC. */
@@ -161,7 +162,8 @@ static void check_pocl_gpu(Blob module)
     (void)module;
     spvl_options *device = spvl_options_create(), *both = spvl_options_create();
     CHECK(!strcmp(spvl_options_add_device(device, "PoCL Project", SPVL_DEVICE_GPU, "7.1"), "pocl"));
-    CHECK(!spvl_options_add_target(both, "pocl") && !spvl_options_add_target(both, "intel-gpu"));
+    CHECK(!spvl_options_add_target(both, "pocl:7.1") &&
+          !spvl_options_add_target(both, "intel-gpu"));
     CHECK(spvl_options_cache_key(device) == spvl_options_cache_key(both));
     CHECK(spvl_options_cache_key(device) != device_key("PoCL Project", SPVL_DEVICE_CPU, "7.1"));
     CHECK(spvl_options_is_enabled(device, "int16-wrap"));
