@@ -66,6 +66,8 @@ SPVL_API const char *spvl_finding_rule(const spvl_result *result, size_t index);
 SPVL_API const char *spvl_finding_left_because(const spvl_result *result, size_t index);
 /* The kernel or function, or null for a shape outside any. */
 SPVL_API const char *spvl_finding_function(const spvl_result *result, size_t index);
+/* The kernel that is or calls that function. Null if none does, or several do. */
+SPVL_API const char *spvl_finding_kernel(const spvl_result *result, size_t index);
 /* The source position, or null and 0 where the module has none. */
 SPVL_API const char *spvl_finding_file(const spvl_result *result, size_t index);
 SPVL_API uint32_t spvl_finding_line(const spvl_result *result, size_t index);
@@ -76,6 +78,16 @@ SPVL_API size_t spvl_rule_count(void);
 SPVL_API const char *spvl_rule_name(size_t index);
 SPVL_API const char *spvl_rule_summary(const char *rule);
 SPVL_API const char *spvl_rule_explanation(const char *rule);
+/* What the bug does on one driver or another, as a set of these bits. */
+enum { SPVL_WRONG_RESULTS = 1, SPVL_CRASH = 2, SPVL_HANG = 4, SPVL_REFUSAL = 8 };
+SPVL_API unsigned spvl_rule_effects(const char *rule);
+/* What a user sees of it: the text of the error, the frame of the crash or the wrong result. */
+SPVL_API const char *spvl_rule_symptom(const char *rule);
+/* What a kernel's author can do about a shape that was left unfixed. May be null. */
+SPVL_API const char *spvl_rule_advice(const char *rule);
+/* Whether the bug also strikes a program that the driver builds from OpenCL C source. Those are the
+ * bugs of optimizers and vectorizers, as opposed to those of SPIR-V readers. */
+SPVL_API int spvl_rule_affects_source(const char *rule);
 /* What the rule gives up, as in "debug information", or null. A rule that loses something is off
  * unless a target needs it. */
 SPVL_API const char *spvl_rule_loses(const char *rule);

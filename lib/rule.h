@@ -44,6 +44,9 @@ typedef struct Rule {
     const char *name, *manual;
     void (*run)(Module *m); /* records edits and findings; its caller commits them */
     const char *summary, *explanation;
+    unsigned effects;    /* SPVL_WRONG_RESULTS and the like, over all its drivers */
+    const char *symptom; /* what a user sees, with a driver's own words in `backquotes` */
+    const char *advice;  /* for the author of a shape that is left; null if none ever is */
 
     /* What the rewrite gives up, as in "debug information", or null. Such a rule is off unless a
      * target needs it. */

@@ -4,7 +4,7 @@ pipeline = files('pipeline.txt')
 pass_sources = []
 foreach line : fs.read('pipeline.txt').strip().split('\n')
   if not line.startswith('#')
-    pass_sources += files(line.strip().replace('-', '_') + '.c')
+    pass_sources += files(line.split()[0].replace('-', '_') + '.c')
   endif
 endforeach
 

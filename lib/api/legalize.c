@@ -143,6 +143,11 @@ const char *spvl_finding_function(const spvl_result *result, size_t index)
     return finding(result, index).function;
 }
 
+const char *spvl_finding_kernel(const spvl_result *result, size_t index)
+{
+    return finding(result, index).kernel;
+}
+
 const char *spvl_finding_file(const spvl_result *result, size_t index)
 {
     return finding(result, index).file;

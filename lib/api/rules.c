@@ -49,6 +49,27 @@ const char *spvl_rule_needless_with(const char *rule)
     return find_rule(rule)->needless_with;
 }
 
+unsigned spvl_rule_effects(const char *rule)
+{
+    return find_rule(rule)->effects;
+}
+
+const char *spvl_rule_symptom(const char *rule)
+{
+    return find_rule(rule)->symptom;
+}
+
+const char *spvl_rule_advice(const char *rule)
+{
+    return find_rule(rule)->advice;
+}
+
+int spvl_rule_affects_source(const char *rule)
+{
+    static const bool affects_source[RULE_COUNT + 1] = {AFFECTS_SOURCE};
+    return rule && affects_source[rule_index(rule, strlen(rule))];
+}
+
 /* Counts only the families that need the rule. */
 static const Need *find_need(const Rule *rule, size_t index)
 {

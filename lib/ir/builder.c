@@ -1,4 +1,5 @@
 #include "ir/builder.h"
+#include "ir/commit.h"
 
 /* The leading ids are enough to catch a 0 from a query that had no answer. */
 static inline bool has_ids_in_bound(const Module *m, const uint32_t *words)
@@ -67,6 +68,18 @@ Id promise(Module *m, Id type)
     *stand_in = (Inst){3 << SpvWordCountShift | SpvOpFunctionParameter, type, new_id(m)};
     define(m, stand_in->id, words_of(stand_in));
     return stand_in->id;
+}
+
+Id view_as(Module *m, Id type, Id value)
+{
+    if (type_of(m, value) == type)
+        return value;
+    if (!is_defined(m, value))
+        return undef(m, type);
+    Id view = promise(m, type);
+    set_substitute(m, view, value);
+    edits(m)->cursor.newest = NULL; /* the view knows its id now */
+    return view;
 }
 
 Id binary(Module *m, uint32_t opcode, Id a, Id b)

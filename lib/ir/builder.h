@@ -22,6 +22,10 @@ void emit_return(Module *m, Id value);
 /* An id that type_of() knows already, for EMIT_AS to define later. */
 Id promise(Module *m, Id type);
 
+/* `value` under another type, for a pass that replaces the one type with the other. It writes
+ * nothing: at the commit, the view's users get `value`. */
+Id view_as(Module *m, Id type, Id value);
+
 /* These infer the result's type, and work on scalars and vectors alike. */
 Id binary(Module *m, uint32_t opcode, Id a, Id b);
 Id binary_with(Module *m, uint32_t opcode, Id a, uint64_t bits);

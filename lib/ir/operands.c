@@ -87,8 +87,12 @@ WordKind later_word_kind(const Module *m, const Inst *inst, uint32_t index)
 static void note_unreadable_words(Module *m, const Inst *inst)
 {
     bool is_global = !find_function(m, inst);
+    bool is_debug = is_a(inst, OP_EXTENDED) && is_debug_set(m, optional_word(inst, EXT_INST_SET));
     for (uint32_t i = 1; i < word_count(inst); i++) {
         Id id = word(inst, i);
+        /* Debug information has types of its own, so this is a line number or the like. */
+        if (is_debug && is_a(def(m, id), OP_TYPE) && !is_void(m, id))
+            continue;
         if (is_defined(m, id) &&
             (word_kind(m, inst, i) == WORD_UNREADABLE || op(inst) == SpvOpTypeForwardPointer) &&
             !(is_global && find_function(m, def(m, id))))

@@ -1,4 +1,5 @@
 #include "transform/report.h"
+#include "analysis/calls.h"
 #include "analysis/symbols.h"
 #include "ir/types.h"
 
@@ -8,6 +9,8 @@
 
 /* From NonSemantic.Shader.DebugInfo.100. */
 enum { DEBUG_SOURCE = 35, DEBUG_LINE = 103, DEBUG_NO_LINE = 104 };
+
+static const Id SEVERAL_KERNELS = UINT32_MAX;
 
 /* The source position that holds from `offset` on. */
 typedef struct LineMark {
@@ -19,6 +22,7 @@ typedef struct Places {
     VECTOR(LineMark) marks;
     HashMap copies; /* by the id of a function or an OpString, from 1 */
     VECTOR(const char *) strings;
+    Id *kernels; /* by the index of a function: the kernel that calls it, 0 or SEVERAL_KERNELS */
 } Places;
 
 static bool is_debug_inst(const Module *m, const Inst *inst, uint32_t number, uint32_t operands)
@@ -99,12 +103,40 @@ static const char *text_of(Module *m, Id id)
     return p->strings.items[hash_get(&p->copies, id) - 1];
 }
 
+static Id *find_calling_kernels(Module *m)
+{
+    Id *kernels = NEW(&m->version_arena, Id, m->functions.count);
+    for (Numbers order = callees_first(m); order.count;) {
+        uint32_t callee = POP(order);
+        FOR_EACH_LISTED (call, callers(m), m->functions.items[callee].begin->id) {
+            const Function *caller = function_of(m, inst_at(m, call));
+            Id kernel =
+                is_kernel(m, caller) ? caller->begin->id : kernels[function_index(m, caller)];
+            if (kernel && kernel != kernels[callee])
+                kernels[callee] = kernels[callee] ? SEVERAL_KERNELS : kernel;
+        }
+    }
+    return kernels;
+}
+
+static const char *kernel_name(Module *m, const Function *function)
+{
+    if (is_kernel(m, function))
+        return text_of(m, function->begin->id);
+    Places *p = places(m);
+    if (!p->kernels)
+        p->kernels = find_calling_kernels(m);
+    Id kernel = p->kernels[function_index(m, function)];
+    return kernel && kernel != SEVERAL_KERNELS ? text_of(m, kernel) : NULL;
+}
+
 static void add_finding(Module *m, const Inst *inst, const char *left_because)
 {
     Finding finding = {.rule = m->report->rule, .left_because = left_because};
     const Function *function = inst ? find_function(m, inst) : NULL;
     if (function) {
         finding.function = text_of(m, function->begin->id);
+        finding.kernel = kernel_name(m, function);
         LineMark mark = mark_at(places(m), offset_of(m, inst));
         if (op(def(m, mark.file)) == SpvOpString) {
             finding.file = text_of(m, mark.file);

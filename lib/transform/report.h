@@ -5,7 +5,7 @@
 #include "ir/module.h"
 
 typedef struct Finding {
-    const char *rule, *left_because, *function, *file;
+    const char *rule, *left_because, *function, *kernel, *file;
     uint32_t line;
 } Finding;
 

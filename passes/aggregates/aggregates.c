@@ -191,6 +191,10 @@ const Rule aggregates_rule = {
         "themselves from returns, loads and stores. Every aggregate value is split into its "
         "leaves, functions return through a pointer, and large values move through memory. Kernels "
         "and imported or exported functions keep their signatures.",
+    .effects = SPVL_CRASH,
+    .symptom =
+        "a crash in `llvm::FixedVectorType::get`, as with complex numbers or other small structs",
+    .advice = "return the struct or array through a pointer argument",
     .needs[INTEL_CPU] = {.evidence = "crashes 2024.2.1 to 2026.2.0"},
     .needs[INTEL_GPU] = {.evidence = "crashes IGC 1.0.12504, 1.0.17791 and 2.40"},
     .needs[RUSTICL] = {.evidence = "crashes 25.0", .absent_in = RUSTICL_26_1},

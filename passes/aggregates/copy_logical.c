@@ -27,6 +27,10 @@ const Rule copy_logical_rule = {
     .summary = "copy member by member in place of OpCopyLogical",
     .explanation = "Older readers refuse or crash on OpCopyLogical. The aggregate values of its "
                    "function are split into their members, which leaves nothing to copy.",
+    .effects = SPVL_WRONG_RESULTS | SPVL_CRASH | SPVL_REFUSAL,
+    .symptom = "a crash in `SPIRVEntry::setModule`, or wrong members after a copy between a packed "
+               "and a plain struct",
+    .advice = "give both types one layout, or copy the members in a loop",
     .needs[INTEL_CPU] = {.evidence = "crashes 2024.2.1; later ones ignore a change of packing"},
     .needs[INTEL_GPU] = {.evidence = "refused by IGC 1.0.12504"},
     .needs[POCL] = {.evidence = "5.0 and 6.0 refuse it; 7.1 ignores a change of packing"},

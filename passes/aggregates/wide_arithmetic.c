@@ -136,7 +136,12 @@ const Rule wide_arithmetic_rule = {
         "Most drivers refuse OpIAddCarry, OpISubBorrow, OpUMulExtended and OpSMulExtended. IGC "
         "merges their results into a phi of structs and then uses freed memory. Each becomes plain "
         "arithmetic, as does llvm-spirv's overflow helper, and phis of their results are split.",
+    .effects = SPVL_CRASH | SPVL_REFUSAL,
+    .symptom = "`Symbols not found` or `Cannot find symbol`, with `__spirv_UMulExtended` or "
+               "`__spirv_IAddCarry`; or IGC crashes on an overflow check",
+    .advice = "multiply integers of 8, 16, 32 or 64 bits",
     .needs[INTEL_CPU] = {.evidence = "refused by 2024.2.1 to 2026.2.0"},
     .needs[INTEL_GPU] = {.evidence = "refused by or crashes IGC 1.0.12504, 1.0.17791 and 2.40"},
     .needs[POCL] = {.evidence = "refused by 7.1"},
+    .needs[RUSTICL] = {.evidence = "25.0 and 26.1 refuse overflow helpers of an odd width"},
 };

@@ -90,6 +90,9 @@ const Rule byval_struct_rule = {
     .explanation =
         "Intel's drivers pass a ByVal kernel argument only if it is a struct. Any other type is "
         "put in a struct of one member, which has the same size and alignment for the host.",
+    .effects = SPVL_REFUSAL,
+    .symptom = "`CL_INVALID_KERNEL_ARGS` (-52) at the launch, or `Array type is not allowed as a "
+               "kernel argument`",
     .needs[INTEL_CPU] = {.evidence = "2024.2.1 to 2026.2.0 refuse to set an array argument"},
     .needs[INTEL_GPU] = {.evidence = "an array is refused by IGC 1.0.12504, 1.0.17791 and 2.40",
                          .link = IGC_ISSUE(251)},

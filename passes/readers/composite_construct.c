@@ -42,6 +42,8 @@ const Rule composite_construct_rule = {
     .summary = "build composites with inserts",
     .explanation = "Readers take OpCompositeConstruct only from constants, one for each member. "
                    "With run-time values or shorter vectors it becomes a series of inserts.",
+    .effects = SPVL_REFUSAL,
+    .symptom = "`Invalid record` or `Invalid insertelement operands`",
     .needs[INTEL_CPU] = {.evidence = "refused by 2024.2.1 to 2026.2.0"},
     .needs[INTEL_GPU] = {.evidence = "IGC 2.40 makes ill-typed IR of a shorter vector"},
     .needs[POCL] = {.evidence = "refused by 7.1"},

@@ -26,6 +26,8 @@ const Rule copy_memory_rule = {
     .summary = "turn OpCopyMemory into OpCopyMemorySized",
     .explanation =
         "Older readers lack OpCopyMemory. The sized form does the same and is known to all.",
+    .effects = SPVL_REFUSAL,
+    .symptom = "`Symbols not found` or `Cannot find symbol`, with `__spirv_CopyMemory`",
     .needs[INTEL_CPU] = {.evidence = "refused by 2024.2.1", .absent_in = NEWER_CPUS},
     .needs[INTEL_GPU] = {.evidence = "refused by IGC 1.0.12504"},
     .needs[POCL] = {.evidence = "refused by 5.0 and 6.0"},

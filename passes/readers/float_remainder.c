@@ -34,9 +34,13 @@ const Rule float_remainder_rule = {
     NAMED("float-remainder"),
     .run = lower_float_remainder,
     .summary = "compute OpFRem and OpFMod with fmod",
-    .explanation =
-        "Intel's CPU runtime cannot build a kernel that has OpFRem or OpFMod. Both become OpenCL's "
-        "fmod, OpFMod with a correction that gives the result the divisor's sign.",
+    .explanation = "Drivers turn OpFRem and OpFMod into a call of the C library's fmod, which they "
+                   "find only if the host program has loaded libm. Intel's CPU runtime 2025.3 also "
+                   "lacks the vectorized form. Both become OpenCL's "
+                   "fmod, OpFMod with a correction that gives the result the divisor's sign.",
+    .effects = SPVL_CRASH | SPVL_REFUSAL,
+    .symptom = "`Symbols not found` with `fmodf` or `__svml_fmodf8`, or `undefined symbol: fmodf`",
+    .advice = "compute the remainder in half, float or double",
     .needs[INTEL_CPU] = {.evidence = "refused by 2024.2.1 to 2026.2.0"},
     .needs[POCL] = {.evidence = "crashes 5.0 and 6.0"},
 };

@@ -54,6 +54,10 @@ const Rule mixed_width_rule = {
     .explanation =
         "SPIR-V lets a shift's amount and a bit count's result differ in width from the value. "
         "Drivers refuse the first and miscompute the second. An explicit conversion is added.",
+    .effects = SPVL_WRONG_RESULTS | SPVL_REFUSAL,
+    .symptom = "`Invalid record`, `Both operands to a binary operator are not of the same type`, "
+               "or a wrong bit count",
+    .advice = "use integers of 8, 16, 32 or 64 bits",
     .needs[INTEL_CPU] = {.evidence = "refused or wrong on 2024.2.1 to 2026.2.0"},
     .needs[INTEL_GPU] = {.evidence = "IGC 1.0.12504 and 2.40 make ill-typed IR of such a shift"},
     .needs[POCL] = {.evidence = "7.1 refuses such a shift"},

@@ -27,6 +27,8 @@ const Rule nested_extract_rule = {
     .summary = "extract a vector before its lane",
     .explanation = "Every driver fails on an OpCompositeExtract whose indices pass through a "
                    "struct or array into a vector. The vector is extracted first, then the lane.",
+    .effects = SPVL_CRASH | SPVL_REFUSAL,
+    .symptom = "a crash in `llvm::Value::setName`",
     .needs[INTEL_CPU] = {.evidence = "crashes 2024.2.1 to 2026.2.0"},
     .needs[INTEL_GPU] = {.evidence = "crashes IGC 1.0.12504, 1.0.17791 and 2.40"},
     .needs[POCL] = {.evidence = "refused by 7.1"},

@@ -33,6 +33,9 @@ const Rule nested_insert_rule = {
     .explanation =
         "An OpCompositeInsert with several indices is refused where it enters a vector, and makes "
         "IGC lose a neighbouring member. It becomes one insert for each level.",
+    .effects = SPVL_WRONG_RESULTS | SPVL_REFUSAL,
+    .symptom = "`INSERTVAL: Invalid type` or `Invalid InsertValueInst operands`; on a GPU, a "
+               "nested struct loses a member",
     .needs[INTEL_CPU] = {.evidence = "refused by 2024.2.1 to 2026.2.0"},
     .needs[INTEL_GPU] = {.evidence = "the IR of IGC 1.0.12504, 1.0.17791 and 2.40 loses a member",
                          .link = IGC_ISSUE(378)},

@@ -88,6 +88,9 @@ const Rule non_semantic_rule = {
     .explanation = "A consumer may ignore a NonSemantic instruction set, but drivers refuse a "
                    "module that imports one they do not know. The set and its instructions are "
                    "removed. Debug information stays.",
+    .effects = SPVL_REFUSAL,
+    .symptom = "`InvalidBuiltinSetName: Expects OpenCL.std`, and the process may exit",
+    .advice = "build without -g, or name the driver's version if it is a recent one",
     .needs[INTEL_CPU] = {.evidence = "refused by 2024.2.1 and 2025.3.2", .absent_in = CPU_2026_2},
     .needs[INTEL_GPU] = {.evidence = "refused by IGC 1.0.12504, 1.0.17791 and 2.40"},
     .needs[POCL] = {.evidence = "refused by 7.1"},

@@ -60,7 +60,11 @@ const Rule phi_edges_rule = {
     .summary = "leave one edge from a block into a phi",
     .explanation = "Older readers crash or pick the wrong value when a switch or branch has "
                    "several edges to a block with a phi. The edges go through a new block.",
+    .effects = SPVL_WRONG_RESULTS | SPVL_CRASH | SPVL_REFUSAL,
+    .symptom = "a crash in `NewLeafBlock`, `PHINode should have one entry for each predecessor`, "
+               "or the wrong value after a switch",
     .needs[INTEL_CPU] = {.evidence = "crash or wrong results on 2024.2.1", .absent_in = NEWER_CPUS},
     .needs[INTEL_GPU] = {.evidence = "crashes IGC 1.0.12504"},
     .needs[POCL] = {.evidence = "refused by 5.0 and 6.0"},
+    .needs[RUSTICL] = {.evidence = "25.0 and 26.1 refuse a phi that repeats a predecessor"},
 };

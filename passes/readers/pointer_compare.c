@@ -48,6 +48,10 @@ const Rule pointer_compare_rule = {
     .summary = "compare and subtract pointers as integers",
     .explanation = "Older readers refuse or crash on OpPtrEqual, OpPtrNotEqual and OpPtrDiff, even "
                    "where they claim SPIR-V 1.4. The pointers are converted to integers first.",
+    .effects = SPVL_CRASH | SPVL_REFUSAL,
+    .symptom = "a crash in `SPIRVEntry::setModule`, or a failed build, where pointers are compared "
+               "or subtracted",
+    .advice = "convert the pointers to integers first",
     .needs[INTEL_CPU] = {.evidence = "crashes 2024.2.1; later ones refuse a narrow difference"},
     .needs[INTEL_GPU] = {.evidence =
                              "refused by IGC 1.0.12504; later ones refuse a narrow difference"},

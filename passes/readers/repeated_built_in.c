@@ -35,6 +35,10 @@ const Rule repeated_built_in_rule = {
     .summary = "use one variable for each built-in",
     .explanation = "After spirv-link a module can have several variables for one built-in. Drivers "
                    "recognise only the first, and fail to link. All uses go to that one.",
+    .effects = SPVL_REFUSAL,
+    .symptom = "after spirv-link, `Symbols not found: [ __spirv_BuiltIn...2 ]` or `Global is "
+               "external, but doesn't have external or weak linkage`",
+    .advice = "compile the linked modules with one producer and without -g",
     .needs[INTEL_CPU] = {.evidence = "refused by 2024.2.1 to 2026.2.0"},
     .needs[INTEL_GPU] = {.evidence = "refused by IGC 1.0.17791 and 2.40"},
     .needs[POCL] = {.evidence = "refused by 7.1"},

@@ -137,6 +137,10 @@ const Rule version_rule = {
     .summary = "lower a 1.5 or 1.6 header to 1.4",
     .explanation = "Older drivers refuse a module for its version word alone. The header becomes "
                    "1.4 if the module uses nothing newer. Otherwise the report names what does.",
+    .effects = SPVL_REFUSAL,
+    .symptom = "`unsupported SPIR-V version number`, and the process may exit",
+    .advice =
+        "have the producer write SPIR-V 1.4, or name the driver's version if it is a recent one",
     .needs[INTEL_CPU] = {.evidence = "2024.2.1 refuses 1.6", .absent_in = NEWER_CPUS},
     .needs[INTEL_GPU] = {.evidence = "IGC 1.0.12504 refuses 1.5 and 1.6"},
     .needs[RUSTICL] = {.evidence = "25.0 refuses 1.6", .absent_in = RUSTICL_26_1},

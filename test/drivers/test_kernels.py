@@ -26,11 +26,11 @@ def right_everywhere(name):
                 module = compile_opencl(source, producer, level)
                 kernel = Kernel(0, producer, source, [], module, expected)
                 self.assertEqual(broken_promise(kernel), "", f"{producer} {level}")
-                reports += tools.run([tools.COMMAND, "--check", "-"], module).stdout
+                reports += tools.run([tools.COMMAND, "--report=json", "-"], module).stdout
                 for driver in filter(is_available, DRIVERS):
                     verdict = kernel.verdict(driver, kernel.legalized(driver))
                     self.assertEqual(verdict, "ok", f"{producer} {level} on {driver}")
-        self.assertEqual([rule for rule in rules if f": {rule} in".encode() not in reports], [])
+        self.assertEqual([rule for rule in rules if f'"{rule}"'.encode() not in reports], [])
 
     return test
 

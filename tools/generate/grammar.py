@@ -51,14 +51,15 @@ def class_bits(names: Iterable[str]) -> int:
     return sum(1 << list(CLASSES).index(name) for name in names)
 
 
-def newer(opcode: int, name: str, operands: str) -> Entry:
+def newer(opcode: int, name: str, operands: str, kind: str = "Memory") -> Entry:
     """An operand is KIND, or NAME for an id, and then perhaps a quantifier."""
     listed = []
     for label, quantifier in re.findall(r"(\w+)([?*]?)", operands):
         is_kind = re.match("Id|Literal|StorageClass", label)
         operand = {"kind": label} if is_kind else {"kind": "IdRef", "name": label}
         listed.append(operand | ({"quantifier": quantifier} if quantifier else {}))
-    return {"opname": f"Op{name}KHR", "class": "Memory", "opcode": opcode, "operands": listed}
+    suffix = "" if name.endswith("INTEL") else "KHR"
+    return {"opname": f"Op{name}{suffix}", "class": kind, "opcode": opcode, "operands": listed}
 
 
 # What the rules must understand, and the oldest headers that we build against lack.
@@ -70,7 +71,19 @@ NEWER = [
     newer(4420, "UntypedInBoundsAccessChain", RESULT + "BaseType Base Indexes*"),
     newer(4423, "UntypedPtrAccessChain", RESULT + "BaseType Base Element Indexes*"),
     newer(4424, "UntypedInBoundsPtrAccessChain", RESULT + "BaseType Base Element Indexes*"),
+    newer(4426, "UntypedPrefetch", "Pointer NumBytes Hints*"),
+    newer(4427, "Fma", RESULT + "A B C", "Arithmetic"),
     newer(4433, "ExtInstWithForwardRefs", RESULT + "Set LiteralExtInstInteger Operands*"),
+    newer(
+        4434,
+        "UntypedGroupAsyncCopy",
+        RESULT + "Execution Destination Source ElementBytes Count Stride Event LiteralInteger*",
+        "Group",
+    ),
+    newer(5158, "Poison", RESULT, "Miscellaneous"),
+    newer(5159, "Freeze", RESULT + "Value", "Miscellaneous"),
+    newer(6116, "ConvertFToBF16INTEL", RESULT + "Value", "Conversion"),
+    newer(6117, "ConvertBF16ToFINTEL", RESULT + "Value", "Conversion"),
 ]
 
 
