@@ -16,6 +16,26 @@ driver_includes = include_directories('.')
 opencl_context_sources = files('handover.c', 'opencl_context.c')
 driver_settings = {'c_args': '-D_GNU_SOURCE', 'gnu_symbol_visibility': 'hidden', 'install': true}
 
+# From OpenCL C to SPIR-V, for the layer and the command. It needs only libc until it is used.
+if is_linux
+  front_end = declare_dependency(
+    link_with: static_library(
+      'front-end',
+      'front_end/build_options.c',
+      'front_end/child.c',
+      'front_end/front_end.c',
+      'front_end/text.c',
+      'front_end/tools.c',
+      'front_end/trim.c',
+      c_args: '-D_GNU_SOURCE',
+      gnu_symbol_visibility: 'hidden',
+      pic: true,
+    ),
+    include_directories: driver_includes,
+    dependencies: dependency('threads'),
+  )
+endif
+
 if opencl.found()
   opencl_wrapper = library(
     'spv-legalize-opencl',
