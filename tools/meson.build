@@ -15,24 +15,37 @@ endif
 
 command_sources = files(
   'command/arguments.c',
+  'command/demangle.c',
   'command/diff.c',
   'command/files.c',
   'command/findings.c',
+  'command/groups.c',
   'command/inputs.c',
   'command/main.c',
+  'command/module_file.c',
   'command/print.c',
   'command/process.c',
+  'command/rule_facts.c',
   'command/run.c',
   spirv_tools.found() ? 'command/assembly.c' : 'command/assembly_absent.c',
 )
 command_args = ['-D_GNU_SOURCE']
+if spirv_tools.found()
+  command_args += '-DHAVE_DEMANGLER' # in that runtime
+endif
 
 launch_sources = files('opencl/launch.c')
 launch_includes = include_directories('opencl')
 
 has_probe = opencl.found() and spirv_tools.found()
 if has_probe
-  command_sources += launch_sources + files('command/probe.c', 'command/probe_report.c', 'command/trial.c')
+  command_sources += launch_sources + opencl_context_sources + files(
+    'command/probe.c',
+    'command/probe_canaries.c',
+    'command/probe_modules.c',
+    'command/probe_report.c',
+    'command/trial.c',
+  )
   command_sources += custom_target(
     input: pipeline,
     output: 'canaries.inc',
@@ -59,7 +72,7 @@ command = executable(
   'spv-legalize',
   command_sources,
   c_args: command_args,
-  include_directories: launch_includes,
+  include_directories: [launch_includes, include_directories('../lib')],
   dependencies: [embedded_core, spirv_tools, opencl_headers, dependency('dl')],
   build_rpath: '$ORIGIN/../lib/drivers',
   install_rpath: layer_rpath,

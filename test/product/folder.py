@@ -6,9 +6,11 @@ from pathlib import Path
 
 from lab import tools
 from lab.cases import case
+from rules.shapes import module
 
 BAD = case("negation/id-read-twice").module()
 CURED = tools.legalize(BAD)
+UNFIXABLE = module("", head="OpCapability DotProduct", version="1.6")
 
 
 class InFolder(unittest.TestCase):

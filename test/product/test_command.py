@@ -1,13 +1,10 @@
 import json
-import os
 
 from lab import tools
 from lab.cases import case
-from rules.shapes import BARRIER, module
+from rules.shapes import module
 
-from .folder import BAD, CURED, InFolder
-
-UNFIXABLE = module("", head="OpCapability DotProduct", version="1.6")
+from .folder import BAD, CURED, UNFIXABLE, InFolder
 
 
 class Basics(InFolder):
@@ -33,7 +30,7 @@ class Basics(InFolder):
                 b"unknown rule 'x'; the rules are all, non-semantic",
             ),
             (["--explain=x"], b"unknown rule"),
-            (["--target=amd", "--check"], b"intel-cpu, intel-gpu and pocl"),
+            (["--target=amd", "--check"], b"intel-cpu, intel-gpu, pocl and rusticl"),
             (["bad.spv"], b"no output"),
             (["--check", "bad.spv", "-o", "x"], b"writes nothing"),
             (["--diff", "bad.spv", "-o", "-"], b"standard output"),
@@ -89,43 +86,6 @@ class Basics(InFolder):
         )
         self.assertRegex(result.stdout, rb"^/[^:]*/libspv-legalize-layer.so:other.so\n$")
         self.command("run", "--", "no such program", status=127)
-
-
-class Reports(InFolder):
-    def test_check(self):
-        self.assertRegex(
-            self.command("--check", "bad.spv", status=1).stdout, rb"^bad.spv: negation in k: "
-        )
-        self.assertEqual(self.command("--check", "good.spv").stdout, b"")
-        self.assertEqual(self.read("bad.spv"), BAD)
-
-    def test_what_is_left_is_a_warning_even_when_quiet(self):
-        self.write("new.spv", UNFIXABLE)
-        self.assertIn(
-            b"warning: version: left unfixed", self.command("-q", "--check", "new.spv").stderr
-        )
-        self.command("--strict", "new.spv", "-o", "out.spv", status=1)
-        self.assertEqual(self.read("out.spv"), UNFIXABLE)
-
-    def test_diff(self):
-        self.assertRegex(
-            self.command("--diff", "bad.spv").stdout,
-            rb"(?s)^--- bad.spv\n.*\n-[^\n]*OpFNegate.*\n\+",
-        )
-
-    def test_names_stay_text(self):
-        body = f"{BARRIER}\nOpLine %file 1 1\n%n = OpFNegate %float %f"
-        odd = module(body, notes='%file = OpString "\x1b[2J\\"\\\\é\n?\u202e"').replace(
-            b"\n?", b"\n\xff"
-        )
-        name = os.fsdecode(b"-\x1b \xfe\n.spv")
-        self.write(name, odd)
-        report = json.loads(self.command("--report=json", "--", name).stdout)["files"][0]
-        self.assertEqual(report["findings"][0]["file"], '\x1b[2J"\\é\n\ufffd\u202e')
-        for option in ("--check", "--diff"):
-            printed = self.command(option, "--", name, status=option == "--check").stdout.decode()
-            self.assertNotRegex(printed, "[\x1b\u202e]")
-            self.assertIn("\\x1b[2J", printed)
 
 
 class ManyFiles(InFolder):

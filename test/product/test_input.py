@@ -137,7 +137,7 @@ class Taken(unittest.TestCase):
             notes='%file = OpString "wave.cl"',
         )
         result = tools.run([tools.COMMAND, "--check", "-"], source)
-        self.assertRegex(result.stdout, rb"wave.cl:12: negation in k: .*affects intel-cpu")
+        self.assertRegex(result.stdout, rb"negation: .* on intel-cpu; 1 place at wave.cl:12\n")
         self.assertRegex(
             tools.disassemble(tools.legalize(source)), r"OpLine %\d+ 12 3\n%\d+ = OpFSub"
         )

@@ -1,5 +1,6 @@
 #include "arguments.h"
 #include "print.h"
+#include "rule_facts.h"
 
 #include <getopt.h>
 #include <stdlib.h>
@@ -10,18 +11,19 @@ static const char help[] =
     "Usage: spv-legalize [options] IN -o OUT\n"
     "       spv-legalize [options] FILE-OR-FOLDER... -o FOLDER | --in-place | --check | --diff\n"
     "       spv-legalize run [--] COMMAND...\n"
-    "       spv-legalize probe [--report=json] [--timeout=SECONDS]\n"
+    "       spv-legalize probe [options] [MODULE-OR-FOLDER...]\n"
     "\n"
     "Rewrites SPIR-V that OpenCL and Level Zero drivers mishandle into equivalent SPIR-V.\n"
     "IN is a binary module or assembly text. '-' is standard input or output.\n"
-    "'run' runs a program with the OpenCL layer; 'probe' tests the installed drivers.\n"
+    "'run' runs a program with the OpenCL layer. 'probe' tries modules, or the known bugs,\n"
+    "on the installed drivers; see 'spv-legalize probe --help'.\n"
     "\n"
     "Rules:\n"
-    "  --target=FAMILY[:VERSION]  only the rules for intel-cpu, intel-gpu or pocl; repeatable\n"
-    "                             (default: every rule)\n"
+    "  --target=FAMILY[:VERSION]  only the rules for intel-cpu, intel-gpu, pocl or rusticl;\n"
+    "                             repeatable (default: every rule that loses nothing)\n"
     "  --enable=RULE,...          switch rules on or off; 'all' names every rule\n"
     "  --disable=RULE,...\n"
-    "  --list-rules               list the rules\n"
+    "  --list-rules               list the rules, and which are on\n"
     "  --explain=RULE             what goes wrong without a rule, where, and what it does\n"
     "\n"
     "Output:\n"
@@ -82,46 +84,6 @@ static const struct option long_options[] = {
     {0},
 };
 
-static void list_rules(const spvl_options *options)
-{
-    for (size_t i = 0; i < spvl_rule_count(); i++) {
-        const char *rule = spvl_rule_name(i);
-        printf("%-20s %-3s  %s (", rule, spvl_options_is_enabled(options, rule) ? "on" : "off",
-               spvl_rule_summary(rule));
-        print_drivers(stdout, rule, "");
-        puts(")");
-    }
-}
-
-static void print_wrapped(const char *text)
-{
-    enum { WIDTH = 80 };
-    while (*text) {
-        size_t length = strlen(text);
-        if (length > WIDTH) {
-            for (length = WIDTH; text[length] != ' ';)
-                length--;
-        }
-        printf("%.*s\n", (int)length, text);
-        text += length + (text[length] == ' ');
-    }
-}
-
-static void explain(spvl_options *options, const char *rule)
-{
-    if (!spvl_rule_summary(rule)) {
-        bool is_list = spvl_options_enable(options, rule) == SPVL_OK;
-        die(is_list ? "--explain takes the name of one rule" : spvl_options_error(options));
-    }
-    printf("%s: %s\n\n", rule, spvl_rule_summary(rule));
-    print_wrapped(spvl_rule_explanation(rule));
-    puts("\nDrivers:");
-    for (size_t i = 0; spvl_rule_driver(rule, i); i++) {
-        printf("  %-10s %s\n  %-10s %s\n", spvl_rule_driver(rule, i), spvl_rule_evidence(rule, i),
-               "", spvl_rule_link(rule, i));
-    }
-}
-
 static int parse_target_env(const char *text)
 {
     if (strncmp(text, "spv1.", 5) != 0 || text[5] < '0' || text[5] > '6' || text[6])
@@ -135,6 +97,7 @@ static void apply_option(Arguments *a, int option)
     switch (option) {
     case TARGET:
         status = spvl_options_add_target(a->options, optarg);
+        a->targets[a->target_count++] = optarg;
         break;
     case ENABLE:
         status = spvl_options_enable(a->options, optarg);
@@ -158,7 +121,7 @@ static void apply_option(Arguments *a, int option)
         a->json = wants_json(optarg);
         break;
     case EXPLAIN:
-        explain(a->options, optarg);
+        explain_rule(a, optarg);
         finish(EXIT_CLEAN);
     case 'h':
         fputs(help, stdout);
@@ -199,13 +162,14 @@ Arguments parse_arguments(int argc, char **argv)
     Arguments a = {.options = spvl_options_create(), .text_version = -1};
     if (!a.options)
         die("out of memory");
+    a.targets = allocate((size_t)argc, sizeof *a.targets);
     bool lists_rules = false;
     for (int option; (option = getopt_long(argc, argv, "o:iqh", long_options, NULL)) != -1;) {
         lists_rules |= option == LIST_RULES;
         apply_option(&a, option);
     }
     if (lists_rules) {
-        list_rules(a.options);
+        list_rules(&a);
         finish(EXIT_CLEAN);
     }
     check_combination(&a);

@@ -8,13 +8,18 @@
 /* Ordered, so that the worst of several is the greatest. */
 typedef enum { EXIT_CLEAN, EXIT_FINDINGS, EXIT_ERROR } ExitCode;
 
+static inline ExitCode worse(ExitCode a, ExitCode b)
+{
+    return a > b ? a : b;
+}
+
 typedef enum { FORM_UNSPECIFIED, FORM_BINARY, FORM_TEXT } Form;
 
 typedef struct Arguments {
     spvl_options *options;
-    char **inputs;
-    int input_count;
-    const char *output;
+    char **inputs, **targets;
+    int input_count, target_count;
+    const char *output, *build_options;
     Form form;
     int text_version; /* the minor version for assembly text, or -1 */
     bool in_place, check, diff, strict, quiet, validate, json;

@@ -13,7 +13,7 @@
 
 enum { MAX_INPUT_SIZE = 256 << 20, MAX_LINKS = 40 };
 
-static int read_all(int file, Bytes *bytes)
+int read_all(int file, Bytes *bytes)
 {
     struct stat status;
     if (fstat(file, &status))

@@ -12,6 +12,8 @@ typedef struct Bytes {
 } Bytes;
 
 char *read_file(const char *path, Bytes *bytes);
+/* The rest of an open file. Returns 0 or an errno. */
+int read_all(int file, Bytes *bytes);
 
 /* A regular file is replaced at once or not at all, and a link to it stays a link. With
  * `is_only_copy` the new contents reach the disk before the old ones go. */

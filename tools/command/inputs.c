@@ -1,8 +1,6 @@
-/* Expands folders, and pairs each input with its output. */
+#include "inputs.h"
 #include "files.h"
-#include "findings.h"
 #include "print.h"
-#include "process.h"
 
 #include <errno.h>
 #include <fts.h>
@@ -44,9 +42,7 @@ static bool remember(void **tree, char *path)
 static void add_task(Plan *plan, const char *input, const char *name, char *error)
 {
     const Arguments *a = plan->arguments;
-    Task *task = *plan->end = calloc(1, sizeof *task);
-    if (!task)
-        die("out of memory");
+    Task *task = *plan->end = allocate(1, sizeof *task);
     plan->end = &task->next;
     task->input = format("%s", input);
     task->error = error;
@@ -117,7 +113,7 @@ static char *prepare_output(const Plan *plan, const Task *task)
                           : make_parents(task->output);
 }
 
-ExitCode process_inputs(const Arguments *a)
+ExitCode visit_inputs(const Arguments *a, Visit *visit, void *context)
 {
     Plan plan = {.arguments = a, .has_output_folder = has_output_folder(a), .end = &plan.first};
     for (int i = 0; i < a->input_count; i++) {
@@ -129,20 +125,16 @@ ExitCode process_inputs(const Arguments *a)
     }
 
     ExitCode worst = EXIT_CLEAN;
-    begin_report(a);
     for (Task *task = plan.first, *next; task; task = next) {
         if (!task->error && plan.has_output_folder)
             task->error = prepare_output(&plan, task);
-        ExitCode code = task->error ? report_input(a, task->input, NULL, task->error)
-                                    : process_file(a, task->input, task->output);
-        worst = code > worst ? code : worst;
+        worst = worse(worst, visit(context, task->input, task->output, task->error));
         next = task->next;
         free(task->input);
         free(task->output);
         free(task->error);
         free(task);
     }
-    end_report(a);
     tdestroy(plan.inputs, free);
     tdestroy(plan.outputs, free);
     return worst;

@@ -3,6 +3,7 @@
 #include "subcommands.h"
 
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 
 int main(int argc, char **argv)
@@ -25,5 +26,6 @@ int main(int argc, char **argv)
     Arguments arguments = parse_arguments(argc, argv);
     ExitCode code = process_inputs(&arguments);
     spvl_options_destroy(arguments.options);
+    free(arguments.targets);
     finish(code);
 }

@@ -80,17 +80,19 @@ void print_flag(const char *key, bool value)
     printf(", \"%s\": %s", key, value ? "true" : "false");
 }
 
-void print_drivers(FILE *stream, const char *rule, const char *quote)
-{
-    for (size_t i = 0; spvl_rule_driver(rule, i); i++)
-        fprintf(stream, "%s%s%s%s", i ? ", " : "", quote, spvl_rule_driver(rule, i), quote);
-}
-
 bool wants_json(const char *report)
 {
     if (strcmp(report, "json") != 0 && strcmp(report, "text") != 0)
         die("--report takes text or json");
     return !strcmp(report, "json");
+}
+
+void *allocate(size_t count, size_t size)
+{
+    void *memory = calloc(count ? count : 1, size);
+    if (!memory)
+        die("out of memory");
+    return memory;
 }
 
 char *format(const char *pattern, ...)

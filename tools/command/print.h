@@ -6,6 +6,8 @@
 
 #include <stdio.h>
 
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+
 /* Escapes controls and broken UTF-8. `kept` lists the ASCII controls to let through. */
 void print_plain(FILE *stream, const char *text, size_t size, const char *kept);
 void print_name(FILE *stream, const char *text);
@@ -16,11 +18,11 @@ void print_json(FILE *stream, const char *text);
 void print_member(const char *key, const char *value);
 void print_flag(const char *key, bool value);
 
-/* The families that need a rule, each between `quote`s, with commas. */
-void print_drivers(FILE *stream, const char *rule, const char *quote);
-
 /* Reads the value of --report. */
 bool wants_json(const char *report);
+
+/* Zeroed, and never null. */
+void *allocate(size_t count, size_t size);
 
 /* Formats into a new string. */
 __attribute__((format(printf, 1, 2))) char *format(const char *pattern, ...);

@@ -1,116 +1,130 @@
-/* spv-legalize probe: which of the known bugs does each installed driver have? */
-#include "assembly.h"
+/* spv-legalize probe [MODULE...] */
+#include "probe.h"
+#include "findings.h"
+#include "inputs.h"
 #include "print.h"
-#include "probe_report.h"
 #include "subcommands.h"
 
 #include <getopt.h>
 #include <stdlib.h>
-#include <string.h>
 
-typedef struct Canary {
-    const char *rule, *launch, *assembly;
-    uint32_t expected;
-} Canary;
+enum { CANARY_SECONDS = 15, MODULE_SECONDS = 300 };
 
-static const Canary canaries[] = {
-#include "canaries.inc"
-};
+static const char help[] =
+    "Usage: spv-legalize probe [options] [MODULE-OR-FOLDER...]\n"
+    "\n"
+    "Tells for each OpenCL device whether the modules build, as they are and after\n"
+    "legalizing, and which rules they need. With no module, tests it for the known bugs.\n"
+    "\n"
+    "  --build-options=OPTIONS  for the driver's build of each module\n"
+    "  -o, --output=FOLDER      where to save the bug report of a module that still does\n"
+    "                           not build (default: the current folder)\n"
+    "  --report=text|json\n"
+    "  --timeout=SECONDS        for each try (default: 300 for a module, 15 for a known bug)\n"
+    "\n"
+    "Exit status: 0 all is well after legalizing, 1 it is not, 2 on any error.\n";
 
-typedef struct Probe {
-    const ProbeReport *report;
-    double timeout;
-} Probe;
-
-static spvl_options *options_for(const Device *device)
+static double parse_timeout(const char *text)
 {
-    spvl_options *options = spvl_options_create();
-    if (!options)
-        die("out of memory");
-    spvl_options_add_device(options, device->vendor, device->type, device->version);
-    return options;
-}
-
-/* The cure is tried with the device's own rules and the canary's, whatever the table says. */
-static Verdict run_canary(const Probe *probe, cl_uint index, const Device *device,
-                          const Canary *canary)
-{
-    Bytes module = {0};
-    char *error = assemble(canary->assembly, strlen(canary->assembly), -1, &module);
-    if (error)
-        die(error);
-    spvl_options *options = options_for(device);
-    Verdict verdict = {canary->rule, .is_in_table = spvl_options_is_enabled(options, canary->rule)};
-    spvl_options_enable(options, canary->rule);
-    spvl_result *result;
-    if (spvl_legalize(module.data, module.size, options, &result) != SPVL_OK)
-        die(spvl_result_error(result));
-
-    verdict.before = try_module(index, module.data, module.size, canary->launch, canary->expected,
-                                probe->timeout);
-    verdict.after = try_module(index, spvl_result_bytes(result), spvl_result_size(result),
-                               canary->launch, canary->expected, probe->timeout);
-    spvl_result_destroy(result);
-    spvl_options_destroy(options);
-    free(module.data);
-    return verdict;
-}
-
-/* False if a bug is not cured, or our table lacks it. */
-static bool probe_device(const Probe *probe, cl_uint index, const Device *device)
-{
-    bool is_covered = true;
-    probe->report->begin_device(index, device);
-    for (size_t i = 0; device->takes_spirv && i < sizeof canaries / sizeof *canaries; i++) {
-        Verdict verdict = run_canary(probe, index, device, &canaries[i]);
-        probe->report->verdict(i, &verdict);
-        is_covered &= verdict.after == RIGHT && (verdict.before == RIGHT || verdict.is_in_table);
-    }
-    fputs(probe->report->end_of_device, stdout);
-    return is_covered;
+    char *rest;
+    double seconds = strtod(text, &rest);
+    if (*rest || !(seconds > 0))
+        die("--timeout takes a number of seconds above 0");
+    return seconds;
 }
 
 static Probe parse_probe(int argc, char **argv)
 {
-    static const struct option options[] = {{"report", required_argument, NULL, 'r'},
-                                            {"timeout", required_argument, NULL, 't'},
-                                            {"help", no_argument, NULL, 'h'},
-                                            {0}};
-    static const char usage[] = "Usage: spv-legalize probe [--report=json] [--timeout=SECONDS]";
-    Probe probe = {&probe_table, .timeout = 15};
-    for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
-        char *rest = "";
-        if (option == 'h') {
-            puts(usage);
-            finish(EXIT_CLEAN);
-        }
-        if (option == 'r')
+    static const struct option options[] = {
+        {"build-options", required_argument, NULL, 'b'},
+        {"output", required_argument, NULL, 'o'},
+        {"report", required_argument, NULL, 'r'},
+        {"timeout", required_argument, NULL, 't'},
+        {"help", no_argument, NULL, 'h'},
+        {0},
+    };
+    Probe probe = {{.text_version = -1, .build_options = ""}, &probe_table, .folder = "."};
+    for (int option; (option = getopt_long(argc, argv, "o:h", options, NULL)) != -1;) {
+        switch (option) {
+        case 'b':
+            probe.arguments.build_options = optarg;
+            break;
+        case 'o':
+            if (!*optarg)
+                die("-o takes a folder");
+            probe.folder = optarg;
+            break;
+        case 'r':
             probe.report = wants_json(optarg) ? &probe_json : &probe_table;
-        if (option == 't')
-            probe.timeout = strtod(optarg, &rest);
-        if (option == '?' || *rest || !(probe.timeout > 0))
-            die(usage);
+            break;
+        case 't':
+            probe.timeout = parse_timeout(optarg);
+            break;
+        case 'h':
+            fputs(help, stdout);
+            finish(EXIT_CLEAN);
+        default:
+            die("see 'spv-legalize probe --help'");
+        }
     }
-    if (optind != argc)
-        die(usage);
+    probe.arguments.inputs = argv + optind;
+    probe.arguments.input_count = argc - optind;
+    if (!probe.timeout)
+        probe.timeout = optind < argc ? MODULE_SECONDS : CANARY_SECONDS;
     return probe;
+}
+
+static ExitCode add_module(void *context, const char *input, const char *output, const char *error)
+{
+    (void)output;
+    if (error)
+        return report_error(input, error);
+    Probe *probe = context;
+    ModuleFile file = {0};
+    char *failure = load_module(&probe->arguments, input, &file);
+    if (failure) {
+        report_error(input, failure);
+        free(failure);
+        free_module(&file);
+        return EXIT_ERROR;
+    }
+    Module *module = *probe->end_of_modules = allocate(1, sizeof *module);
+    *module = (Module){format("%s", input), file, NULL};
+    probe->end_of_modules = &module->next;
+    return EXIT_CLEAN;
+}
+
+static const Devices *installed_devices(double timeout)
+{
+    static Devices devices;
+    if (find_devices(&devices, timeout > CANARY_SECONDS ? timeout : CANARY_SECONDS) != RIGHT)
+        die("a driver crashed or hung while listing its devices");
+    if (!devices.count)
+        die(devices.has_loader ? "no OpenCL device is installed"
+                               : "cannot load the OpenCL loader, libOpenCL.so.1");
+    return &devices;
 }
 
 _Noreturn void probe_drivers(int argc, char **argv)
 {
     Probe probe = parse_probe(argc, argv);
-    unsetenv("OPENCL_LAYERS"); /* ours would cure the canaries */
-    static Devices devices;
-    if (find_devices(&devices, probe.timeout) != RIGHT)
-        die("a driver crashed or hung while listing its devices");
-    if (!devices.count)
-        die(devices.has_loader ? "no OpenCL device is installed"
-                               : "cannot load the OpenCL loader, libOpenCL.so.1");
+    probe.end_of_modules = &probe.modules;
+    ExitCode worst = visit_inputs(&probe.arguments, add_module, &probe);
+    bool has_inputs = probe.arguments.input_count, has_tried = false;
 
-    bool is_covered = true;
+    unsetenv("OPENCL_LAYERS"); /* ours would cure the originals */
+    const Devices *devices = installed_devices(probe.timeout);
     fputs(probe.report->start, stdout);
-    for (cl_uint i = 0; i < devices.count; i++)
-        is_covered &= probe_device(&probe, i, &devices.items[i]);
+    for (const Device *device = devices->items; device < devices->items + devices->count;
+         device++) {
+        probe.report->begin_device(device, has_inputs);
+        if (device->takes_spirv)
+            worst = worse(worst, (has_inputs ? probe_modules : probe_canaries)(&probe, device));
+        has_tried |= device->takes_spirv;
+        fputs(probe.report->end_of_device, stdout);
+    }
     fputs(probe.report->end, stdout);
-    finish(is_covered ? EXIT_CLEAN : EXIT_FINDINGS);
+    if (has_inputs && !has_tried)
+        die("no installed device takes SPIR-V");
+    finish(worst);
 }

@@ -3,10 +3,7 @@
 
 #include "arguments.h"
 
-/* Reads, legalizes, writes and reports one module. `output` may be null. */
-ExitCode process_file(const Arguments *a, const char *input, const char *output);
-
-/* The same for all the files and folders on the command line. */
-ExitCode process_inputs(const Arguments *a);
+/* Reads, legalizes, writes and reports each module on the command line. */
+ExitCode process_inputs(Arguments *a);
 
 #endif

@@ -14,10 +14,10 @@ bool load_opencl(cl_icd_dispatch *cl)
            LOAD(clGetDeviceInfo) && LOAD(clGetExtensionFunctionAddressForPlatform) &&
            LOAD(clCreateContext) && LOAD(clReleaseContext) && LOAD(clCreateCommandQueue) &&
            LOAD(clReleaseCommandQueue) && LOAD(clCreateProgramWithIL) && LOAD(clBuildProgram) &&
-           LOAD(clGetProgramBuildInfo) && LOAD(clReleaseProgram) && LOAD(clCreateKernel) &&
-           LOAD(clSetKernelArg) && LOAD(clReleaseKernel) && LOAD(clCreateBuffer) &&
-           LOAD(clReleaseMemObject) && LOAD(clEnqueueNDRangeKernel) && LOAD(clEnqueueReadBuffer) &&
-           LOAD(clFinish);
+           LOAD(clGetProgramBuildInfo) && LOAD(clGetProgramInfo) && LOAD(clReleaseProgram) &&
+           LOAD(clCreateKernel) && LOAD(clSetKernelArg) && LOAD(clReleaseKernel) &&
+           LOAD(clCreateBuffer) && LOAD(clReleaseMemObject) && LOAD(clEnqueueNDRangeKernel) &&
+           LOAD(clEnqueueReadBuffer) && LOAD(clFinish);
 #undef LOAD
 }
 
