@@ -64,6 +64,8 @@ SPVL_API size_t spvl_finding_count(const spvl_result *result);
 SPVL_API const char *spvl_finding_rule(const spvl_result *result, size_t index);
 /* Why the shape was left unfixed, or null if it was rewritten. */
 SPVL_API const char *spvl_finding_left_because(const spvl_result *result, size_t index);
+/* The construct that needed a cure which may slow the kernel, or null. */
+SPVL_API const char *spvl_finding_slow_because(const spvl_result *result, size_t index);
 /* The kernel or function, or null for a shape outside any. */
 SPVL_API const char *spvl_finding_function(const spvl_result *result, size_t index);
 /* The kernel that is or calls that function. Null if none does, or several do. */

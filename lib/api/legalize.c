@@ -138,6 +138,11 @@ const char *spvl_finding_left_because(const spvl_result *result, size_t index)
     return finding(result, index).left_because;
 }
 
+const char *spvl_finding_slow_because(const spvl_result *result, size_t index)
+{
+    return finding(result, index).slow_because;
+}
+
 const char *spvl_finding_function(const spvl_result *result, size_t index)
 {
     return finding(result, index).function;

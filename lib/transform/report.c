@@ -160,3 +160,10 @@ void report_left(Module *m, const Inst *inst, const char *format, ...)
     va_end(arguments);
     add_finding(m, inst, arena_string(&m->report->arena, reason, strlen(reason)));
 }
+
+void report_costly(Module *m, const Inst *inst, const char *because)
+{
+    report_rewrite(m, inst);
+    Finding *finding = &m->report->findings.items[m->report->findings.count - 1];
+    finding->slow_because = finding->left_because ? NULL : because;
+}

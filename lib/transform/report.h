@@ -5,7 +5,7 @@
 #include "ir/module.h"
 
 typedef struct Finding {
-    const char *rule, *left_because, *function, *kernel, *file;
+    const char *rule, *left_because, *slow_because, *function, *kernel, *file;
     uint32_t line;
 } Finding;
 
@@ -19,6 +19,8 @@ typedef struct Report {
 
 /* `inst` is an instruction of the module, or null for its header. */
 void report_rewrite(Module *m, const Inst *inst);
+/* A rewrite that may slow the kernel. `because` is static text that names the construct. */
+void report_costly(Module *m, const Inst *inst, const char *because);
 PRINTF_LIKE(3) void report_left(Module *m, const Inst *inst, const char *format, ...);
 
 #endif
