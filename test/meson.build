@@ -52,6 +52,7 @@ foreach name, parts : {
     ['programs/opencl_client.c', 'programs/pretend_driver.c'],
     [launch, spv_legalize_opencl_dep],
   ],
+  'source-client': [['programs/source_client.c'], [launch, opencl]],
   'api-test': [['programs/api_test.c'], [embedded_core, watched_heap, launch]],
   'api-test-asan': [['programs/api_test.c'], [cores['checked'], watched_heap, launch]],
   'api-test-tsan': [['programs/api_test.c'], [cores['tsan'], watched_heap, launch]],
@@ -70,11 +71,12 @@ programs += executable(
   'spv-legalize-checked',
   command_sources + generated,
   c_args: command_args,
-  dependencies: [cores['checked'], validator, opencl_headers],
+  dependencies: [cores['checked'], validator, opencl_headers, front_end],
   kwargs: program_settings,
 )
 
 if level_zero.found()
+  programs += level_zero_hook
   programs += executable(
     'level-zero-client',
     'programs/level_zero_client.c',

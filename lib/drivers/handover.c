@@ -1,19 +1,12 @@
 #include "handover.h"
 
+#include "log.h"
+#include "settings.h"
+
 #include <errno.h>
 #include <inttypes.h>
-#include <stdbool.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
-
-/* Null if unset or empty, and in a set-user-id program. */
-static const char *setting(const char *name)
-{
-    const char *value = secure_getenv(name);
-    return value && *value ? value : NULL;
-}
 
 spvl_options *spvl__device_options(void)
 {
@@ -35,12 +28,22 @@ void spvl__apply_environment(spvl_options *options)
     apply_setting(options, "SPV_LEGALIZE_ENABLE", spvl_options_enable);
 }
 
-/* FNV-1a. */
-static uint64_t content_hash(const unsigned char *bytes, size_t size)
+bool spvl__has_rules(const Driver *driver, bool is_for_source)
+{
+    for (size_t i = 0; driver->options && i < spvl_rule_count(); i++) {
+        const char *rule = spvl_rule_name(i);
+        if (spvl_options_is_enabled(driver->options, rule) &&
+            (!is_for_source || spvl_rule_affects_source(rule)))
+            return true;
+    }
+    return false;
+}
+
+uint64_t spvl__content_hash(const void *bytes, size_t size)
 {
     uint64_t hash = UINT64_C(0xcbf29ce484222325);
     for (size_t i = 0; i < size; i++)
-        hash = (hash ^ bytes[i]) * UINT64_C(0x100000001b3);
+        hash = (hash ^ ((const unsigned char *)bytes)[i]) * UINT64_C(0x100000001b3);
     return hash;
 }
 
@@ -64,37 +67,12 @@ static void dump(const char *folder, const char *name, const void *bytes, size_t
     free(path);
 }
 
-/* No text from the module, as this may go to a terminal. The dump has the details. */
-static void log_result(uint64_t hash, const spvl_result *result)
+spvl_result *spvl__legalize_for(const Driver *driver, const void **bytes, size_t *size)
 {
-    flockfile(stderr);
-    fprintf(stderr, "spv-legalize: module %016" PRIx64 ": %s", hash,
-            spvl_result_changed(result) ? "rewrote" : "unchanged");
-    if (spvl_result_error(result) || spvl_result_skipped(result))
-        fprintf(stderr, ": %s",
-                spvl_result_error(result) ? spvl_result_error(result)
-                                          : spvl_result_skipped(result));
-    const char *last = NULL;
-    for (size_t i = 0; i < spvl_finding_count(result); i++) {
-        if (!spvl_finding_left_because(result, i) && spvl_finding_rule(result, i) != last)
-            fprintf(stderr, " %s", last = spvl_finding_rule(result, i));
-    }
-    putc('\n', stderr);
-    for (size_t i = 0; i < spvl_finding_count(result); i++) {
-        if (spvl_finding_left_because(result, i)) {
-            fprintf(stderr, "spv-legalize: module %016" PRIx64 ": warning: %s: left unfixed: %s\n",
-                    hash, spvl_finding_rule(result, i), spvl_finding_left_because(result, i));
-        }
-    }
-    funlockfile(stderr);
-}
-
-spvl_result *spvl__hand_over(const spvl_options *options, const void **bytes, size_t *size)
-{
-    if (!options || !*bytes)
+    if (!driver->options || !*bytes)
         return NULL;
-    const char *folder = setting("SPV_LEGALIZE_DUMP"), *log = setting("SPV_LEGALIZE_LOG");
-    uint64_t hash = folder || log ? content_hash(*bytes, *size) : 0;
+    const char *folder = setting("SPV_LEGALIZE_DUMP");
+    uint64_t hash = folder ? spvl__content_hash(*bytes, *size) : 0;
     char name[48];
     if (folder) {
         snprintf(name, sizeof name, "%016" PRIx64 ".before", hash);
@@ -102,16 +80,44 @@ spvl_result *spvl__hand_over(const spvl_options *options, const void **bytes, si
     }
 
     spvl_result *result;
-    if (spvl_legalize(*bytes, *size, options, &result) == SPVL_OK) {
+    if (spvl_legalize(*bytes, *size, driver->options, &result) == SPVL_OK) {
         *bytes = spvl_result_bytes(result);
         *size = spvl_result_size(result);
     }
     if (folder) {
         snprintf(name, sizeof name, "%016" PRIx64 ".%016" PRIx64 ".after", hash,
-                 content_hash(*bytes, *size));
+                 spvl__content_hash(*bytes, *size));
         dump(folder, name, *bytes, *size);
     }
-    if (log && strcmp(log, "0") != 0)
-        log_result(hash, result);
     return result;
+}
+
+static const char *unchanged_because(const Driver *driver, const spvl_result *result)
+{
+    if (spvl_result_error(result))
+        return spvl_result_error(result);
+    if (!spvl__has_rules(driver, false))
+        return "no rule is on for this driver";
+    return spvl_result_skipped(result) ? spvl_result_skipped(result) : "no rule had a cure to make";
+}
+
+spvl_result *spvl__hand_over_to(const Driver *driver, const void **bytes, size_t *size)
+{
+    LogLine line = {
+        .kind = "module", .driver = driver->name, .module = *bytes, .module_size = *size};
+    spvl_result *result = spvl__legalize_for(driver, bytes, size);
+    if (line.module && spvl__is_logging()) {
+        line.hash = spvl__content_hash(line.module, line.module_size);
+        line.result = result;
+        line.is_rewritten = spvl_result_changed(result);
+        line.outcome = line.is_rewritten ? "rewrote" : "unchanged";
+        line.reason = line.is_rewritten ? NULL : unchanged_because(driver, result);
+        spvl__log(&line);
+    }
+    return result;
+}
+
+spvl_result *spvl__hand_over(const spvl_options *options, const void **bytes, size_t *size)
+{
+    return spvl__hand_over_to(&(Driver){.options = (spvl_options *)options}, bytes, size);
 }

@@ -13,7 +13,8 @@ opencl_headers = declare_dependency(
   dependencies: opencl.partial_dependency(compile_args: true, includes: true),
 )
 driver_includes = include_directories('.')
-opencl_context_sources = files('handover.c', 'opencl_context.c')
+handover_sources = files('handover.c', 'log.c')
+opencl_context_sources = handover_sources + files('opencl_context.c', 'opencl_driver.c')
 driver_settings = {'c_args': '-D_GNU_SOURCE', 'gnu_symbol_visibility': 'hidden', 'install': true}
 
 # From OpenCL C to SPIR-V, for the layer and the command. It needs only libc until it is used.
@@ -58,8 +59,22 @@ if opencl.found()
 
   layer = shared_library(
     'spv-legalize-layer',
-    opencl_context_sources + files('layer.c', 'originals.c'),
-    dependencies: [embedded_core, opencl_headers, dependency('threads')],
+    opencl_context_sources + files(
+      'layer/building.c',
+      'layer/creation.c',
+      'layer/dialect.c',
+      'layer/entry.c',
+      'layer/kernels.c',
+      'layer/linking.c',
+      'layer/macros.c',
+      'layer/objects.c',
+      'layer/plan.c',
+      'layer/programs.c',
+      'layer/queries.c',
+      'layer/records.c',
+      'layer/twin.c',
+    ),
+    dependencies: [embedded_core, opencl_headers, front_end],
     link_args: [
       '-Wl,--version-script=' + meson.current_source_dir() / 'layer.map',
       '-Wl,-Bsymbolic', # another layer has entry points of the same names
@@ -72,10 +87,21 @@ endif
 if level_zero.found()
   level_zero_wrapper = library(
     'spv-legalize-level-zero',
-    files('handover.c', 'level_zero_wrapper.c'),
+    handover_sources + files('level_zero_module.c', 'level_zero_wrapper.c'),
     dependencies: [spv_legalize_dep, level_zero],
     install_rpath: '$ORIGIN',
     kwargs: driver_settings + library_versions,
+  )
+  level_zero_hook = shared_module(
+    'spv-legalize-level-zero-hook',
+    handover_sources + files('level_zero_hook.c', 'level_zero_module.c'),
+    dependencies: [
+      embedded_core,
+      level_zero.partial_dependency(compile_args: true, includes: true),
+      dependency('dl'),
+    ],
+    link_args: '-Wl,--exclude-libs=ALL',
+    kwargs: driver_settings,
   )
   spv_legalize_level_zero_dep = declare_dependency(
     link_with: level_zero_wrapper,

@@ -1,4 +1,4 @@
-#include "opencl_context.h"
+#include "opencl_driver.h"
 
 #include <spv_legalize_opencl.h>
 
@@ -10,7 +10,9 @@ cl_program CL_API_CALL spvl_clCreateProgramWithIL(cl_context context, const void
         .clGetDeviceInfo = clGetDeviceInfo,
         .clGetContextInfo = clGetContextInfo,
     };
-    spvl_result *result = spvl__hand_over_to_context(&loader, context, &il, &length);
+    Driver driver = spvl__driver_of_context(&loader, context);
+    spvl_result *result = spvl__hand_over_to(&driver, &il, &length);
+    spvl_options_destroy(driver.options);
     cl_program program = clCreateProgramWithIL(context, il, length, errcode_ret);
     spvl_result_destroy(result);
     return program;

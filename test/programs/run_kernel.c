@@ -2,7 +2,7 @@
  *
  * Runs a module on the first device and writes its output buffer to standard output. It knows
  * nothing of spv-legalize, and reaches OpenCL through dlopen, as Julia does. With 0 repeats it only
- * builds. Exits 3 if the driver refuses.
+ * builds. Exits 3 if the driver refuses. A MODULE with no zero byte is OpenCL C.
  *
  * run-kernel --serve
  *
@@ -11,8 +11,21 @@
 #include "launch.h"
 #include "support.h"
 
+#include <dlfcn.h>
 #include <string.h>
 #include <unistd.h>
+
+static cl_icd_dispatch loader;
+
+static cl_program CL_API_CALL create_from_either(cl_context context, const void *bytes, size_t size,
+                                                 cl_int *status)
+{
+    if (!size || memchr(bytes, 0, size))
+        return loader.clCreateProgramWithIL(context, bytes, size, status);
+    *(void **)&loader.clCreateProgramWithSource =
+        dlsym(dlopen("libOpenCL.so.1", RTLD_NOW), "clCreateProgramWithSource");
+    return loader.clCreateProgramWithSource(context, 1, &(const char *){bytes}, &size, status);
+}
 
 static void serve(const cl_icd_dispatch *cl, cl_device_id device)
 {
@@ -42,6 +55,8 @@ int main(int argc, char **argv)
     cl_icd_dispatch cl;
     cl_device_id devices[MAX_DEVICES];
     CHECK(load_opencl(&cl) && list_devices(&cl, devices));
+    loader = cl;
+    cl.clCreateProgramWithIL = create_from_either;
     if (argc == 2 && !strcmp(argv[1], "--serve"))
         serve(&cl, devices[0]);
     CHECK(argc >= 3 && parse_launch(argv[2], &launch));

@@ -1,4 +1,5 @@
 /* spv-legalize run -- COMMAND */
+#include "files.h"
 #include "print.h"
 #include "subcommands.h"
 
@@ -10,35 +11,69 @@
 
 enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 }; /* as in a shell */
 
-/* Our run path leads the dynamic linker to the layer, in the build tree and once installed. */
-static char *find_layer(void)
+/* Where the dynamic linker finds a library, or null. Our run path leads it to our own, in the build
+ * tree and once installed. */
+static char *find_library(const char *name, const char *symbol)
 {
-    void *layer = dlopen("libspv-legalize-layer.so", RTLD_LAZY);
+    void *library = dlopen(name, RTLD_LAZY);
     Dl_info info;
-    if (!layer || !dladdr(dlsym(layer, "clInitLayer"), &info))
-        die(format("cannot find the OpenCL layer: %s", dlerror()));
-    char *path = realpath(info.dli_fname, NULL);
-    if (!path || strchr(path, ':'))
-        die(format("OPENCL_LAYERS cannot hold the path %s", info.dli_fname));
-    return path;
+    return library && dladdr(dlsym(library, symbol), &info) ? realpath(info.dli_fname, NULL) : NULL;
+}
+
+static void prepend_path(const char *variable, const char *path)
+{
+    const char *others = getenv(variable);
+    if (strchr(path, ':'))
+        die(format("%s cannot hold the path %s", variable, path));
+    if (!others || !*others)
+        setenv(variable, path, 1);
+    else if (!strstr(format(":%s:", others), format(":%s:", path)))
+        setenv(variable, format("%s:%s", path, others), 1);
+}
+
+/* A loader tells nothing of layers without starting every driver. One that has them names the
+ * variable. */
+static void check_opencl_loader(void)
+{
+    static const char variable[] = "OPENCL_LAYERS";
+    char *path = find_library("libOpenCL.so.1", "clGetPlatformIDs");
+    Bytes loader = {0};
+    if (path && !read_file(path, &loader) &&
+        !memmem(loader.data, loader.size, variable, strlen(variable))) {
+        fputs("spv-legalize: warning: ", stderr);
+        print_name(stderr, path);
+        fputs(" takes no layers, so OpenCL programs that use it are not protected: install ocl-icd "
+              "2.3.0 or later\n",
+              stderr);
+    }
+    free(loader.data);
+    free(path);
 }
 
 _Noreturn void run_with_layer(int argc, char **argv)
 {
     if (argc > 1 && !strcmp(argv[1], "--help")) {
         puts("Usage: spv-legalize run [--] COMMAND...\nRuns COMMAND with our layer added to "
-             "OPENCL_LAYERS.");
+             "OPENCL_LAYERS, and our Level Zero hook to LD_AUDIT.");
         finish(EXIT_CLEAN);
     }
     char **command = argv + (argc > 1 && !strcmp(argv[1], "--") ? 2 : 1);
     if (!*command)
         die("run needs a command: spv-legalize run -- COMMAND...");
 
-    const char *layer = find_layer(), *others = getenv("OPENCL_LAYERS");
-    if (!others || !*others)
-        setenv("OPENCL_LAYERS", layer, 1);
-    else if (!strstr(format(":%s:", others), format(":%s:", layer)))
-        setenv("OPENCL_LAYERS", format("%s:%s", layer, others), 1);
+    const char *layer = find_library("libspv-legalize-layer.so", "clInitLayer");
+    if (!layer)
+        die(format("cannot find the OpenCL layer: %s", dlerror()));
+    prepend_path("OPENCL_LAYERS", layer);
+    check_opencl_loader();
+
+    const char *hook = find_library("libspv-legalize-level-zero-hook.so", "la_version");
+    if (hook)
+        prepend_path("LD_AUDIT", hook);
+    else if (find_library("libze_loader.so.1", "zeModuleCreate"))
+        fputs("spv-legalize: warning: the Level Zero hook is not installed, so Level Zero programs "
+              "are not protected\n",
+              stderr);
 
     execvp(*command, command);
     int error = errno;

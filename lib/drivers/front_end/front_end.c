@@ -25,7 +25,7 @@ static void add_dialect(Child *clang, const Dialect *dialect)
 static void add_headers(Child *clang, const Translation *translation)
 {
     static const char folder[] = "/spv-legalize/embedded/headers";
-    for (size_t i = 0; i < translation->header_count; i++) {
+    for (size_t i = translation->header_count; i--;) { /* the first of a name must win */
         const NamedSource *header = &translation->headers[i];
         text_word(&clang->words, "-remap-file");
         text_word(&clang->words, "%s/%s;" CHILD_FILE, folder, text_string(&header->name),
