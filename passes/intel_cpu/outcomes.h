@@ -1,0 +1,21 @@
+/* What becomes of the result of a choice in a loop. The vectorizer errs only in merging values that
+ * are uniform on every side. */
+#ifndef SPVL_OUTCOMES_H
+#define SPVL_OUTCOMES_H
+
+#include "ir/module.h"
+
+typedef struct Outcomes {
+    Module *m;
+    const Function *function; /* the last one that was asked about */
+    IdMap is_exposed;         /* by select or phi: some user may be uniform if it is */
+} Outcomes;
+
+Outcomes outcomes_create(Module *m);
+
+/* Whether a select, or a plain `if` without effects, chooses among values that diverge whichever
+ * way the loop is unswitched, or gives its results only to arithmetic with such a value. */
+bool only_feeds_divergent_values(Outcomes *outcomes, const Function *function, uint32_t block,
+                                 const Inst *choice);
+
+#endif

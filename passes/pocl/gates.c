@@ -1,0 +1,158 @@
+#include "pocl/gates.h"
+#include "analysis/effects.h"
+#include "analysis/layout.h"
+#include "analysis/loops.h"
+#include "ir/operands.h"
+#include "transform/hide.h"
+#include "transform/report.h"
+
+typedef struct Gate {
+    const Loop *loop;
+    const Block *entering, *exiting, *exit;
+    Id start, join;
+    Cursor phis; /* in the join */
+} Gate;
+
+typedef struct Gates {
+    Module *m;
+    Cfg *cfg;
+    Gate **around;  /* by block */
+    HashMap joined; /* by value from a loop: its phi in the join */
+} Gates;
+
+/* Each loop needs one way in and one way out, no barrier, and values that a phi can carry. */
+static bool note_block(Gates *g, Gate *gate, uint32_t number)
+{
+    Module *m = g->m;
+    const Block *block = &g->cfg->items[number];
+    FOR_EACH (uint32_t, source, block->predecessors) {
+        if (g->around[*source] == gate)
+            continue;
+        if (gate->entering || g->around[*source])
+            return false;
+        gate->entering = &g->cfg->items[*source];
+    }
+    FOR_EACH (uint32_t, next, block->successors) {
+        if (g->around[*next] != gate) {
+            gate->exiting = block;
+            gate->exit = &g->cfg->items[*next];
+        }
+    }
+    FOR_EACH_IN_BLOCK (inst, block) {
+        bool has_value = has_typed_result(inst) && !is_void(m, inst->type);
+        if (may_wait(m, inst) || (has_value && (layout_of(m, inst->type).is_opaque ||
+                                                has_unreadable_mention(m, inst->id))))
+            return false;
+    }
+    return true;
+}
+
+static bool find_gates(Gates *g, const bool *marks)
+{
+    Module *m = g->m;
+    Cfg *cfg = g->cfg;
+    const LoopTree *loops = loop_tree(m, cfg);
+    const Loop **outermost = NEW(&m->scratch, const Loop *, cfg->count);
+    Gate **by_header = NEW(&m->scratch, Gate *, cfg->count);
+    for (uint32_t block = 0; block < cfg->count; block++) {
+        const Loop *loop = loops->innermost[block];
+        outermost[block] = loop && loop->parent ? outermost[loop->parent->header] : loop;
+        loop = outermost[block];
+        if (marks[block] && (!loop || loop->exit_count != 1 || loops->irreducible))
+            return false;
+        if (marks[block] && !by_header[loop->header]) {
+            by_header[loop->header] = NEW(&m->scratch, Gate, 1);
+            by_header[loop->header]->loop = loop;
+        }
+    }
+    for (uint32_t block = 0; block < cfg->count; block++) {
+        if (loops->innermost[block] && !outermost[block])
+            return false; /* it comes before a block that dominates it */
+        g->around[block] = outermost[block] ? by_header[outermost[block]->header] : NULL;
+    }
+    for (uint32_t block = 0; block < cfg->count; block++) {
+        if (g->around[block] && !note_block(g, g->around[block], block))
+            return false;
+    }
+    return !g->around[0];
+}
+
+/* In a branch or a phi. */
+static void rename_block(Module *m, const Inst *inst, const Block *old, Id new_label)
+{
+    Span labels = op(inst) == SpvOpPhi ? (Span){first_operand(inst) + 1, word_count(inst), 2}
+                                       : targets_of(m, inst);
+    FOR_EACH_IN_SPAN (label, labels) {
+        if (word(inst, label.at) == label_id(old))
+            edit_operands(m, inst)[label.at] = new_label;
+    }
+}
+
+static Id begin_block_on_edge(Module *m, const Block *source, const Block *target)
+{
+    Id label = new_id(m);
+    rename_block(m, source->terminator, target, label);
+    for (const Inst *phi = next_phi(m, target->label); phi; phi = next_phi(m, phi))
+        rename_block(m, phi, source, label);
+    cursor_after(m, source->terminator);
+    EMIT_STATEMENT(m, SpvOpLabel, label);
+    return label;
+}
+
+static void begin_gate(Module *m, Gate *gate, const Block *header)
+{
+    gate->join = begin_block_on_edge(m, gate->exiting, gate->exit);
+    gate->phis = edits(m)->cursor;
+    cursor_after(m, gate->exiting->terminator);
+    EMIT_STATEMENT(m, SpvOpBranch, label_id(gate->exit));
+
+    gate->start = begin_block_on_edge(m, gate->entering, header);
+    EMIT_STATEMENT(m, SpvOpBranchConditional, is_not_zero(m, divergent_zero(m)), gate->join,
+                   label_id(header));
+    report_rewrite(m, header->label);
+}
+
+/* PoCL can crash on an undef in a phi. */
+static Id joined_value(Gates *g, const Gate *gate, Id value)
+{
+    Module *m = g->m;
+    if (!hash_get(&g->joined, value)) {
+        Id type = type_of(m, value), unused = null_constant(m, type);
+        edits(m)->cursor = gate->phis;
+        hash_set(&m->scratch, &g->joined, value,
+                 EMIT(m, SpvOpPhi, type, value, label_id(gate->exiting), unused, gate->start));
+    }
+    return hash_get(&g->joined, value);
+}
+
+/* A loop no longer dominates what follows it. */
+static void use_joined_values(Gates *g, const Function *function, uint32_t block)
+{
+    Module *m = g->m;
+    FOR_EACH_IN_BLOCK (user, &g->cfg->items[block]) {
+        for (uint32_t i = first_operand(user); i < word_count(user); i++) {
+            const Inst *value = def(m, word(user, i));
+            if (word_kind(m, user, i) != WORD_ID || !has_typed_result(value) ||
+                !is_inside(function, value) || value < function->entry)
+                continue;
+            const Gate *gate = g->around[block_of(g->cfg, value)];
+            if (gate && gate != g->around[block])
+                edit_operands(m, user)[i] = joined_value(g, gate, value->id);
+        }
+    }
+}
+
+bool put_behind_gates(Module *m, const Function *function, const bool *marks)
+{
+    Cfg *cfg = cfg_of(m, function);
+    Gates g = {m, cfg, .around = NEW(&m->scratch, Gate *, cfg->count)};
+    if (!can_make_divergent_zero(m) || !find_gates(&g, marks))
+        return false;
+    for (uint32_t block = 0; block < cfg->count; block++) {
+        if (g.around[block] && g.around[block]->loop->header == block)
+            begin_gate(m, g.around[block], &cfg->items[block]);
+    }
+    for (uint32_t block = 0; block < cfg->count; block++)
+        use_joined_values(&g, function, block);
+    return true;
+}
