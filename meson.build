@@ -1,7 +1,7 @@
 project(
   'spv-legalize',
   'c',
-  version: '0.1.0',
+  version: '0.2.0',
   license: 'MIT',
   meson_version: '>=1.0.0',
   default_options: [
@@ -38,7 +38,6 @@ subdir('include')
 subdir('passes')
 subdir('lib')
 subdir('tools')
-tests = get_option('tests').disable_auto_if(meson.is_subproject() or meson.is_cross_build())
-if tests.require(has_probe, error_message: 'they need OpenCL and SPIRV-Tools').allowed()
+if get_option('tests').require(has_probe, error_message: 'they need the command, OpenCL and SPIRV-Tools').allowed()
   subdir('test')
 endif

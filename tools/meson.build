@@ -1,5 +1,6 @@
 has_probe = false
-if not is_linux
+# musl lacks fts.h.
+if not get_option('command').require(is_linux and cc.has_header('fts.h')).allowed()
   subdir_done()
 endif
 
@@ -73,7 +74,7 @@ command = executable(
   command_sources,
   c_args: command_args,
   include_directories: [launch_includes, include_directories('../lib')],
-  dependencies: [embedded_core, spirv_tools, opencl_headers, dependency('dl')],
+  dependencies: [embedded_core, front_end, spirv_tools, opencl_headers, dependency('dl')],
   build_rpath: '$ORIGIN/../lib/drivers',
   install_rpath: layer_rpath,
   install: true,

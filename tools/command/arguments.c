@@ -14,7 +14,7 @@ static const char help[] =
     "       spv-legalize probe [options] [MODULE-OR-FOLDER...]\n"
     "\n"
     "Rewrites SPIR-V that OpenCL and Level Zero drivers mishandle into equivalent SPIR-V.\n"
-    "IN is a binary module or assembly text. '-' is standard input or output.\n"
+    "IN is a binary module, assembly text or OpenCL C (*.cl). '-' is standard input or output.\n"
     "'run' runs a program with the OpenCL layer. 'probe' tries modules, or the known bugs,\n"
     "on the installed drivers; see 'spv-legalize probe --help'.\n"
     "\n"
@@ -26,12 +26,15 @@ static const char help[] =
     "  --list-rules               list the rules, and which are on\n"
     "  --explain=RULE             what goes wrong without a rule, where, and what it does\n"
     "\n"
+    "Input:\n"
+    "  --build-options=OPTIONS    for OpenCL C, as for clBuildProgram\n"
+    "  --target-env=spv1.N        the version of assembly text with no '; Version:' line\n"
+    "\n"
     "Output:\n"
     "  -o, --output=OUT           a file, or a folder for several inputs\n"
     "  -i, --in-place             rewrite each input that needs it\n"
     "  --text, --binary           the form to write (default: text for *.spvasm, binary for\n"
     "                             *.spv, else the form of the input)\n"
-    "  --target-env=spv1.N        the version of assembly text with no '; Version:' line\n"
     "  --validate                 write nothing unless SPIRV-Tools finds the result valid\n"
     "\n"
     "Reports:\n"
@@ -54,6 +57,7 @@ enum {
     TEXT,
     BINARY,
     TARGET_ENV,
+    BUILD_OPTIONS,
     VALIDATE,
     CHECK,
     DIFF,
@@ -73,6 +77,7 @@ static const struct option long_options[] = {
     {"text", no_argument, NULL, TEXT},
     {"binary", no_argument, NULL, BINARY},
     {"target-env", required_argument, NULL, TARGET_ENV},
+    {"build-options", required_argument, NULL, BUILD_OPTIONS},
     {"validate", no_argument, NULL, VALIDATE},
     {"check", no_argument, NULL, CHECK},
     {"diff", no_argument, NULL, DIFF},
@@ -91,19 +96,29 @@ static int parse_target_env(const char *text)
     return text[5] - '0';
 }
 
+static void choose_rules(Arguments *a, spvl_status choose(spvl_options *, const char *),
+                         const char *text)
+{
+    if (choose(a->options, text) != SPVL_OK)
+        die(spvl_options_error(a->options));
+    choose(a->source_options, text);
+}
+
 static void apply_option(Arguments *a, int option)
 {
-    spvl_status status = SPVL_OK;
     switch (option) {
     case TARGET:
-        status = spvl_options_add_target(a->options, optarg);
+        choose_rules(a, spvl_options_add_target, optarg);
         a->targets[a->target_count++] = optarg;
         break;
     case ENABLE:
-        status = spvl_options_enable(a->options, optarg);
+        choose_rules(a, spvl_options_enable, optarg);
         break;
     case DISABLE:
-        status = spvl_options_disable(a->options, optarg);
+        choose_rules(a, spvl_options_disable, optarg);
+        break;
+    case BUILD_OPTIONS:
+        a->build_options = optarg;
         break;
     case 'o':
         if (a->output || !*optarg)
@@ -134,8 +149,6 @@ static void apply_option(Arguments *a, int option)
     default:
         break;
     }
-    if (status != SPVL_OK)
-        die(spvl_options_error(a->options));
     a->in_place |= option == 'i';
     a->quiet |= option == 'q';
     a->validate |= option == VALIDATE;
@@ -159,9 +172,13 @@ static void check_combination(const Arguments *a)
 
 Arguments parse_arguments(int argc, char **argv)
 {
-    Arguments a = {.options = spvl_options_create(), .text_version = -1};
-    if (!a.options)
+    Arguments a = {spvl_options_create(), spvl_options_create(), .text_version = -1};
+    if (!a.options || !a.source_options)
         die("out of memory");
+    for (size_t i = 0; i < spvl_rule_count(); i++) {
+        if (!spvl_rule_affects_source(spvl_rule_name(i)))
+            spvl_options_disable(a.source_options, spvl_rule_name(i));
+    }
     a.targets = allocate((size_t)argc, sizeof *a.targets);
     bool lists_rules = false;
     for (int option; (option = getopt_long(argc, argv, "o:iqh", long_options, NULL)) != -1;) {

@@ -17,6 +17,7 @@ typedef enum { FORM_UNSPECIFIED, FORM_BINARY, FORM_TEXT } Form;
 
 typedef struct Arguments {
     spvl_options *options;
+    spvl_options *source_options; /* less the bugs that spare a driver's build from OpenCL C */
     char **inputs, **targets;
     int input_count, target_count;
     const char *output, *build_options;

@@ -49,17 +49,21 @@ static void print_rewrites(const Arguments *a, const char *path, const spvl_resu
         print_harm(stdout, a, group->rule);
         fputs("; ", stdout);
         print_places(stdout, result, group);
+        if (group->slow_because) {
+            fputs("\n    may be slower: ", stdout);
+            print_name(stdout, group->slow_because);
+        }
         putchar('\n');
     }
     if (last)
         fflush(stdout); /* before the warnings, where both go to one log */
 }
 
-static void print_warning(const Arguments *a, const char *path, const spvl_result *result,
-                          const Group *group)
+static void print_heading(const char *path, const char *level, const char *outcome,
+                          const spvl_result *result, const Group *group)
 {
     print_subject(stderr, path);
-    fprintf(stderr, "warning: %s: left unfixed", group->rule);
+    fprintf(stderr, "%s: %s: %s", level, group->rule, outcome);
     if (group->kernel) {
         fputs(" in kernel ", stderr);
         print_demangled(stderr, group->kernel);
@@ -67,8 +71,15 @@ static void print_warning(const Arguments *a, const char *path, const spvl_resul
     fputs("; ", stderr);
     print_places(stderr, result, group);
     fputs("\n  why: ", stderr);
-    print_name(stderr, group->left_because);
-    fputs("\n  risk: ", stderr);
+    print_name(stderr, group->left_because ? group->left_because : group->slow_because);
+    putc('\n', stderr);
+}
+
+static void print_warning(const Arguments *a, const char *path, const spvl_result *result,
+                          const Group *group)
+{
+    print_heading(path, "warning", "left unfixed", result, group);
+    fputs("  risk: ", stderr);
     print_harm(stderr, a, group->rule);
     if (spvl_rule_advice(group->rule))
         fprintf(stderr, "\n  to avoid it: %s", spvl_rule_advice(group->rule));
@@ -118,6 +129,7 @@ static void print_json_input(const char *path, const spvl_result *result, const 
         else
             print_member("line", NULL);
         print_member("left_because", spvl_finding_left_because(result, i));
+        print_member("slow_because", spvl_finding_slow_because(result, i));
         print_harm_members(spvl_finding_rule(result, i));
         putchar('}');
     }
@@ -145,11 +157,12 @@ ExitCode report_input(const Arguments *a, const char *path, const spvl_result *r
     bool has_left = false, is_talking = !a->quiet && !a->json;
     if (a->check && is_talking)
         print_rewrites(a, path, result, groups);
-    for (size_t i = 0; i < groups.count; i++) {
-        if (groups.items[i].left_because) {
-            print_warning(a, path, result, &groups.items[i]);
-            has_left = true;
-        }
+    for (const Group *group = groups.items; group < groups.items + groups.count; group++) {
+        has_left |= group->left_because != NULL;
+        if (group->left_because)
+            print_warning(a, path, result, group);
+        else if (group->slow_because && is_talking && !a->check)
+            print_heading(path, "note", "may be slower", result, group);
     }
     if (is_talking && (a->output || a->in_place || !spvl_result_changed(result)))
         print_summary(path, result, groups);

@@ -13,6 +13,7 @@ static int compare_keys(const Group *a, const Group *b)
 {
     int order = compare_text(a->kernel, b->kernel);
     order = order ? order : strcmp(a->rule, b->rule);
+    order = order ? order : compare_text(a->slow_because, b->slow_because);
     return order ? order : compare_text(a->left_because, b->left_because);
 }
 
@@ -36,8 +37,12 @@ Groups group_findings(const spvl_result *result)
     size_t count = spvl_finding_count(result);
     Groups groups = {.items = allocate(count, sizeof(Group))};
     for (size_t i = 0; i < count; i++) {
-        groups.items[i] = (Group){spvl_finding_kernel(result, i), spvl_finding_rule(result, i),
-                                  spvl_finding_left_because(result, i), .count = 1, .first = i};
+        groups.items[i] = (Group){spvl_finding_kernel(result, i),
+                                  spvl_finding_rule(result, i),
+                                  spvl_finding_left_because(result, i),
+                                  spvl_finding_slow_because(result, i),
+                                  .count = 1,
+                                  .first = i};
     }
     qsort(groups.items, count, sizeof(Group), compare_groups);
 

@@ -4,10 +4,11 @@
 
 #include <spv_legalize.h>
 
-/* The findings of one rule in one kernel that were rewritten, or left for one reason. */
+/* The findings of one rule in one kernel that fared alike: rewritten, rewritten at a cost for
+ * one reason, or left for one reason. */
 typedef struct Group {
     const char *kernel; /* null outside any kernel, and in functions that several share */
-    const char *rule, *left_because;
+    const char *rule, *left_because, *slow_because;
     size_t count;
     size_t first; /* the finding with the lowest source line, else the first */
 } Group;

@@ -1,5 +1,6 @@
 #include "inputs.h"
 #include "files.h"
+#include "module_file.h"
 #include "print.h"
 
 #include <errno.h>
@@ -53,7 +54,9 @@ static void add_task(Plan *plan, const char *input, const char *name, char *erro
         task->output = format("%s", a->in_place ? input : a->output);
         return;
     }
-    task->output = format("%s/%s", a->output, name);
+    task->output = is_source(name)
+                       ? format("%s/%.*s.spv", a->output, (int)(strrchr(name, '.') - name), name)
+                       : format("%s/%s", a->output, name);
     char *resolved = realpath(input, NULL);
     if (resolved)
         remember(&plan->inputs, resolved);

@@ -26,6 +26,7 @@ int main(int argc, char **argv)
     Arguments arguments = parse_arguments(argc, argv);
     ExitCode code = process_inputs(&arguments);
     spvl_options_destroy(arguments.options);
+    spvl_options_destroy(arguments.source_options);
     free(arguments.targets);
     finish(code);
 }

@@ -1,5 +1,7 @@
 #include "module_file.h"
 #include "assembly.h"
+#include "front_end/front_end.h"
+#include "print.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,9 +15,27 @@ static bool is_assembly(const char *path, const Bytes *file)
            memcmp(file->data, "; Module", 8) != 0;
 }
 
+bool is_source(const char *path)
+{
+    return has_suffix(path, ".cl");
+}
+
+static char *compile(const Arguments *a, const char *path, Bytes *binary)
+{
+    Text spirv = {0}, diagnostics = {0};
+    const char *problem = source_file_to_spirv(path, a->build_options, &spirv, &diagnostics);
+    if (problem)
+        print_plain(stderr, diagnostics.data, diagnostics.size, "\n\t");
+    text_free(&diagnostics);
+    *binary = (Bytes){spirv.data, spirv.size};
+    return problem ? format("%s", problem) : NULL;
+}
+
 char *load_module(const Arguments *a, const char *path, ModuleFile *file)
 {
     char *error = read_file(path, &file->contents);
+    if (!error && is_source(path))
+        return compile(a, path, &file->translated);
     file->is_text = !error && is_assembly(path, &file->contents);
     if (!file->is_text)
         return error;

@@ -10,6 +10,9 @@ typedef struct ModuleFile {
     bool is_text;
 } ModuleFile;
 
+/* Whether the path names OpenCL C. */
+bool is_source(const char *path);
+
 /* Returns null, or a new string with the cause of its failure. */
 char *load_module(const Arguments *a, const char *path, ModuleFile *file);
 const Bytes *binary_of(const ModuleFile *file);

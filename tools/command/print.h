@@ -25,7 +25,7 @@ bool wants_json(const char *report);
 void *allocate(size_t count, size_t size);
 
 /* Formats into a new string. */
-__attribute__((format(printf, 1, 2))) char *format(const char *pattern, ...);
+__attribute__((format(printf, 1, 2), returns_nonnull)) char *format(const char *pattern, ...);
 
 _Noreturn void die(const char *message);
 /* Exits, with an error if standard output could not be written. */

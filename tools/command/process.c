@@ -49,7 +49,8 @@ static char *save(Job *job)
     const void *data = spvl_result_bytes(job->result);
     size_t size = spvl_result_size(job->result);
 
-    if (!spvl_result_changed(job->result) && as_text == job->file.is_text) {
+    if (!spvl_result_changed(job->result) && as_text == job->file.is_text &&
+        !is_source(job->input)) {
         if (is_only_copy)
             return NULL;
         data = job->file.contents.data;
@@ -70,10 +71,15 @@ static char *save(Job *job)
 static char *run(Job *job)
 {
     const Arguments *a = job->arguments;
+    if (job->output && is_source(job->input) &&
+        (is_source(job->output) || is_same_file(job->input, job->output)))
+        return format("SPIR-V would take the place of OpenCL C source; give -o a .spv file");
     char *error = load_module(a, job->input, &job->file);
     if (error)
         return error;
-    if (spvl_legalize(binary_of(&job->file)->data, binary_of(&job->file)->size, a->options,
+    bool is_built_from_source = is_source(job->input) && !job->output;
+    const spvl_options *options = is_built_from_source ? a->source_options : a->options;
+    if (spvl_legalize(binary_of(&job->file)->data, binary_of(&job->file)->size, options,
                       &job->result) != SPVL_OK)
         return format("%s", spvl_result_error(job->result));
     if (a->validate)
