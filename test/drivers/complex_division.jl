@@ -35,10 +35,15 @@ end
 const cl = "libOpenCL.so.1"
 const Handle = Ptr{Cvoid}
 
-function run_kernel(il, input, count)
+function first_device()
     platform, device = Ref{Handle}(), Ref{Handle}()
     @ccall cl.clGetPlatformIDs(1::Cuint, platform::Ref{Handle}, C_NULL::Handle)::Cint
     @ccall cl.clGetDeviceIDs(platform[]::Handle, 0xffffffff::UInt64, 1::Cuint, device::Ref{Handle}, C_NULL::Handle)::Cint
+    return device
+end
+
+function run_kernel(il, input, count)
+    device = first_device()
     context = @ccall cl.clCreateContext(C_NULL::Handle, 1::Cuint, device::Ref{Handle}, C_NULL::Handle, C_NULL::Handle, C_NULL::Handle)::Handle
     queue = @ccall cl.clCreateCommandQueue(context::Handle, device[]::Handle, 0::UInt64, C_NULL::Handle)::Handle
     program = @ccall cl.clCreateProgramWithIL(context::Handle, il::Ptr{UInt8}, length(il)::Csize_t, C_NULL::Handle)::Handle
@@ -60,7 +65,8 @@ il = division_kernel(ARGS[1])
 if ARGS[2] == "legalized"
     @assert SPVLegalize.legalize(il; vendor="Unknown", type=2) === il
     @assert SPVLegalize.legalize(il; target="intel-cpu") != il
-    il = SPVLegalize.legalize(il; vendor="Intel(R) Corporation", type=2)
+    @assert SPVLegalize.legalize(il; vendor="Intel(R) Corporation", type=2) != il
+    il = SPVLegalize.legalize(il; device=first_device()[])
 end
 parts = Float32[1, -2.5, 0, Inf]
 numbers = [complex(re, im) for re in parts for im in parts]

@@ -4,7 +4,7 @@ import unittest
 
 from lab import drivers, tools
 from lab.cases import case
-from product.folder import InFolder
+from product.folder import UNLINKABLE, InFolder
 from rules.shapes import module
 
 from .needs import need
@@ -46,15 +46,6 @@ class Probe(unittest.TestCase):
             (result.returncode, result.stderr),
             (2, b"spv-legalize: no OpenCL device is installed\n"),
         )
-
-
-UNLINKABLE = module(
-    "%copy = OpFunctionCall %void %missing %out\nOpCopyMemory %out %own",
-    functions="""%missing = OpFunction %void None %fn_void__global_uint
-        %p = OpFunctionParameter %global_uint
-        OpFunctionEnd""",
-    notes='OpDecorate %missing LinkageAttributes "nowhere_defined" Import',
-)
 
 
 class Modules(InFolder):

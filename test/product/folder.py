@@ -8,9 +8,17 @@ from lab import tools
 from lab.cases import case
 from rules.shapes import module
 
-BAD = case("negation/id-read-twice").module()
+BAD_CASE = case("negation/id-read-twice")
+BAD = BAD_CASE.module()
 CURED = tools.legalize(BAD)
 UNFIXABLE = module("", head="OpCapability DotProduct", version="1.6")
+UNLINKABLE = module(
+    "%copy = OpFunctionCall %void %missing %out\nOpCopyMemory %out %own",
+    functions="""%missing = OpFunction %void None %fn_void__global_uint
+        %p = OpFunctionParameter %global_uint
+        OpFunctionEnd""",
+    notes='OpDecorate %missing LinkageAttributes "nowhere_defined" Import',
+)
 
 
 class InFolder(unittest.TestCase):

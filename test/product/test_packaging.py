@@ -2,25 +2,13 @@
 
 import os
 import re
-import shlex
 import shutil
-import tempfile
-import unittest
-from pathlib import Path
 
 from drivers.needs import need, require
 from lab import tools
 
 from .folder import BAD, CURED
-
-EXAMPLES = tools.ROOT / "docs/examples"
-QUICK = ["-Dtests=disabled", "-Doptimization=0", "-Dwerror=true"]
-CORE_ONLY = ["-Dopencl=disabled", "-Dlevel-zero=disabled", "-Dspirv-tools=disabled"]
-
-
-def build(source, folder, *options, env=None):
-    tools.output(["meson", "setup", folder, source, *options], env=env)
-    tools.output(["meson", "compile", "-C", folder], env=env)
+from .installed import CORE_ONLY, EXAMPLES, PACKAGES, QUICK, Installed, build
 
 
 def defined_symbols(*arguments):
@@ -28,19 +16,21 @@ def defined_symbols(*arguments):
     return set(re.findall(r"(?m)^\w+ [A-Z] (\w+)", listing))
 
 
-class Packaging(unittest.TestCase):
+class Packaging(Installed):
     @classmethod
     def setUpClass(cls):
         """Installs from a git URL of the working tree as it is."""
-        os.environ.pop("LD_LIBRARY_PATH", None)  # meson points it at our own build
-        cls.root = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
+        super().setUpClass()
         origin, cls.source, cls.prefix = (
             cls.root / "origin",
             cls.root / "source",
             cls.root / "prefix",
         )
         shutil.copytree(
-            tools.ROOT, origin, ignore=shutil.ignore_patterns(".git", "build", "build-*")
+            tools.ROOT,
+            origin,
+            symlinks=True,
+            ignore=shutil.ignore_patterns(".git", "build", "build-*"),
         )
         identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
         for step in (["init"], ["add", "."], [*identity, "commit", "-m", "all"]):
@@ -53,9 +43,6 @@ class Packaging(unittest.TestCase):
             "LD_LIBRARY_PATH": str(cls.prefix / "lib"),
             "PATH": f"{cls.prefix}/bin:{os.environ['PATH']}",
         }
-
-    def assert_cures(self, *command, env=None):
-        self.assertEqual(tools.output(command, BAD, env=env), CURED)
 
     def example(self, kind, name):
         folder = shutil.copytree(EXAMPLES / kind, self.root / name)
@@ -140,13 +127,6 @@ class Packaging(unittest.TestCase):
         self.assert_cures(folder / "build/filter", env=self.env)
         self.assertEqual((folder / "build/kernel.legal.spv").read_bytes(), CURED)
 
-    def test_ci_example(self):
-        command = shlex.split(re.findall(r"run: (.*)", (EXAMPLES / "ci-job.yml").read_text())[0])
-        (self.root / "kernels").mkdir()
-        for module, status in ((BAD, 1), (CURED, 0)):
-            (self.root / "kernels/k.spv").write_bytes(module)
-            self.assertEqual(tools.run(command, cwd=self.root, env=self.env).returncode, status)
-
     def test_from_a_dist_archive(self):
         tools.output(["meson", "dist", "--no-tests", "-C", self.root / "build"])
         shutil.unpack_archive(
@@ -163,29 +143,15 @@ class Packaging(unittest.TestCase):
         build(self.source, self.root / "newest", *QUICK, *CORE_ONLY, headers)
         self.assert_cures(self.root / "newest/tools/spv-legalize", "-", "-o", "-")
 
-    def cross_compile(self, triple):
-        require(shutil.which(f"{triple}-gcc"), f"gcc for {triple}")
-        folder = self.root / triple
-        build(
-            self.source,
-            folder,
-            *QUICK,
-            *CORE_ONLY,
-            f"--cross-file={self.source}/tools/cross/{triple}.ini",
-        )
-        return folder
+    def test_a_plain_build_has_no_tests(self):
+        self.assertFalse((self.root / "build/test").exists())
 
-    def test_for_windows(self):
-        dll = self.cross_compile("x86_64-w64-mingw32") / "lib/libspv-legalize-0.dll"
-        exports = re.findall(
-            rb"\t\[ *\d+\] (\w+)\n", tools.output(["x86_64-w64-mingw32-objdump", "-p", dll])
-        )
-        self.assertEqual(
-            {name.decode() for name in exports},
-            defined_symbols("-D", self.prefix / "lib/libspv-legalize.so"),
-        )
-
-    def test_for_aarch64(self):
-        require(shutil.which("qemu-aarch64"), "qemu-user")
-        command = self.cross_compile("aarch64-linux-gnu") / "tools/spv-legalize"
-        self.assert_cures("qemu-aarch64", "-L", "/usr/aarch64-linux-gnu", command, "-", "-o", "-")
+    def test_every_package_has_the_version_of_the_command(self):
+        version = tools.output([self.prefix / "bin/spv-legalize", "--version"]).decode().split()[1]
+        for name in (
+            "conda/recipe.yaml",
+            "julia/build_tarballs.jl",
+            "julia/SPVLegalize.jl/Project.toml",
+        ):
+            stated = re.findall(r'\bversion[ :=]+v?"(.*)"', (PACKAGES / name).read_text())
+            self.assertEqual(stated, [version], name)

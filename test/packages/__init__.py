@@ -1,0 +1,1 @@
+"""The slow checks of the packages, which tools/packages/check runs."""
