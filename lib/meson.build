@@ -32,6 +32,7 @@ units = [
   'transform/chains',
   'transform/detours',
   'transform/hide',
+  'transform/inlining',
   'transform/lower',
   'transform/report',
 ]

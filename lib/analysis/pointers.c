@@ -36,6 +36,36 @@ Id step_type(const Module *m, const Chain *chain, uint32_t position, Id type)
     return member_type(m, type, member);
 }
 
+Id reached_type(const Module *m, const Chain *chain)
+{
+    Id type = chain->over;
+    for (uint32_t i = chain->has_element; i < chain->count; i++) {
+        if (op(def(m, type)) == SpvOpTypeStruct &&
+            int_width(m, type_of(m, chain->indices[i])) != 32)
+            return 0;
+        type = step_type(m, chain, i, type);
+    }
+    return type;
+}
+
+const Inst *as_instruction(Module *m, const Inst *inst)
+{
+    if (op(inst) != SpvOpSpecConstantOp)
+        return inst;
+    uint32_t opcode = inst->arg[0] & SpvOpCodeMask, length = word_count(inst) - 1;
+    const OpInfo *info = opcode_info(opcode);
+    if (length < info->min_words || (is_known_opcode(opcode) && !(info->classes & OP_PURE)))
+        malformed(m, inst, "is no constant expression");
+    Inst *plain = arena_alloc(&m->scratch, length * sizeof(uint32_t));
+    *plain = (Inst){length << SpvWordCountShift | opcode, inst->type, inst->id};
+    memcpy(plain->arg, inst->arg + 1, arg_count(plain) * sizeof(uint32_t));
+    for (uint32_t i = 1; i <= info->leading_ids && i < length; i++) {
+        if (!is_defined(m, word(plain, i)))
+            malformed(m, inst, "has an operand that is not defined");
+    }
+    return plain;
+}
+
 /* The pointer that this one is made from, or 0. */
 static inline Id parent_pointer(const Module *m, Id pointer)
 {

@@ -37,21 +37,6 @@ static char *device_extensions(const cl_icd_dispatch *cl, cl_device_id device)
     return list;
 }
 
-/* From malloc, or null with a count of 0. */
-static cl_device_id *context_devices(const cl_icd_dispatch *cl, cl_context context, size_t *count)
-{
-    size_t size = 0;
-    cl_device_id *devices = NULL;
-    if (!cl->clGetContextInfo(context, CL_CONTEXT_DEVICES, 0, NULL, &size) && size)
-        devices = malloc(size);
-    if (devices && cl->clGetContextInfo(context, CL_CONTEXT_DEVICES, size, devices, NULL)) {
-        free(devices);
-        devices = NULL;
-    }
-    *count = devices ? size / sizeof(cl_device_id) : 0;
-    return devices;
-}
-
 /* The platform's vendor names the driver. The device's may be whoever made the chip. */
 const char *spvl__add_opencl_device(const cl_icd_dispatch *cl, cl_device_id device,
                                     spvl_options *options)
@@ -68,19 +53,4 @@ const char *spvl__add_opencl_device(const cl_icd_dispatch *cl, cl_device_id devi
         spvl_options_add_device_with_extensions(options, vendor, type, version, extensions);
     free(extensions);
     return family;
-}
-
-spvl_result *spvl__hand_over_to_context(const cl_icd_dispatch *cl, cl_context context,
-                                        const void **il, size_t *length)
-{
-    size_t count;
-    cl_device_id *devices = context_devices(cl, context, &count);
-    spvl_options *options = spvl__device_options();
-    for (size_t i = 0; i < count; i++)
-        spvl__add_opencl_device(cl, devices[i], options);
-    spvl__apply_environment(options);
-    spvl_result *result = spvl__hand_over(options, il, length);
-    spvl_options_destroy(options);
-    free(devices);
-    return result;
 }

@@ -12,7 +12,7 @@ Edits *begin_edits(Module *m)
 {
     Edits *e = m->cache.edits = NEW(&m->version_arena, Edits, 1);
     e->version = m->words[VERSION_WORD];
-    e->is_replaced = e->substitutes = e->transfers = id_map(m, &m->version_arena);
+    e->is_replaced = e->is_retired = e->substitutes = e->transfers = id_map(m, &m->version_arena);
     return e;
 }
 
@@ -144,6 +144,17 @@ static Splice *new_removal(Module *m, const Inst *inst)
 void remove_inst(Module *m, const Inst *inst)
 {
     new_removal(m, inst);
+}
+
+void retire_inst(Module *m, const Inst *inst)
+{
+    remove_inst(m, inst);
+    Id id = optional_word(inst, opcode_info(op(inst))->result_at);
+    if (def(m, id) != inst)
+        return;
+    transfer_annotations(m, id, MOVE_ALL, 0);
+    if (is_a(inst, OP_VARIABLE) && !is_private_variable(m, inst))
+        id_set(&edits(m)->is_retired, id, true);
 }
 
 uint32_t *edit_inst(Module *m, const Inst *inst, uint32_t length)

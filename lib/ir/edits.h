@@ -50,6 +50,7 @@ typedef struct Edits {
     IdMap transfers;        /* the receiver, then 3 bits of AnnotationTransfer */
     bool unsettles_globals; /* a substitute may repeat a type, or come after a use */
     bool splits_blocks;
+    IdMap is_retired;      /* the global variables that are gone with no substitute */
     Numbers interface;     /* the variables to list */
     HashMap features;      /* whether each was added or dropped */
     HashMap is_listed;     /* in `interface` */
@@ -82,6 +83,9 @@ void define(Module *m, Id id, const uint32_t *words);
 
 /* Removes the words alone: whoever calls it defines the result again, or retires it. */
 void remove_inst(Module *m, const Inst *inst);
+/* Removes an instruction whose result has no users left, with its names, decorations and listings.
+ */
+void retire_inst(Module *m, const Inst *inst);
 /* A copy, `length` words long, that takes the place of `inst`. At most once for each. */
 uint32_t *edit_inst(Module *m, const Inst *inst, uint32_t length);
 
@@ -102,6 +106,10 @@ void transfer_annotations(Module *m, Id id, AnnotationTransfer transfer, Id rece
 /* Has each entry point list a global variable, if it must: if the edits make its call tree use it.
  */
 void list_in_interfaces(Module *m, Id variable);
+
+/* Has each entry point list exactly once each global variable that it uses and must list. Returns
+ * the offsets of those that changed. It must be the only edit of its commit. */
+Numbers complete_interfaces(Module *m);
 
 /* Writes and indexes the edited module, if there are edits. Every pointer into the old one dies. */
 bool commit(Module *m);

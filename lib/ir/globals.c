@@ -223,8 +223,7 @@ static const Inst *end_of_names(Module *m)
     return *end;
 }
 
-/* The caller fills in the words after the decoration. */
-static uint32_t *add_decoration(Module *m, Id id, SpvDecoration decoration, uint32_t operands)
+uint32_t *add_decoration(Module *m, Id id, SpvDecoration decoration, uint32_t operands)
 {
     Cursor *cursor = &globals(m)->decorations;
     if (!cursor->offset) {
@@ -249,17 +248,21 @@ Id built_in_variable(Module *m, SpvBuiltIn built_in, Id type)
     return variable;
 }
 
+Id new_constant_variable(Module *m, Id value)
+{
+    Id type = pointer_type(m, SpvStorageClassUniformConstant, type_of(m, value));
+    uint32_t operands[] = {SpvStorageClassUniformConstant, value};
+    Id variable = add_global(m, (Content){SpvOpVariable, type, operands, 2});
+    add_decoration(m, variable, SpvDecorationConstant, 0);
+    list_in_interfaces(m, variable);
+    return variable;
+}
+
 Id constant_variable(Module *m, Id value)
 {
     HashMap *variables = &globals(m)->variables;
-    if (!hash_get(variables, value)) {
-        Id type = pointer_type(m, SpvStorageClassUniformConstant, type_of(m, value));
-        uint32_t operands[] = {SpvStorageClassUniformConstant, value};
-        Id variable = add_global(m, (Content){SpvOpVariable, type, operands, 2});
-        add_decoration(m, variable, SpvDecorationConstant, 0);
-        hash_set(&m->version_arena, variables, value, variable);
-        list_in_interfaces(m, variable);
-    }
+    if (!hash_get(variables, value))
+        hash_set(&m->version_arena, variables, value, new_constant_variable(m, value));
     return hash_get(variables, value);
 }
 

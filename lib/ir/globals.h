@@ -30,11 +30,16 @@ Id undef(Module *m, Id type);
 
 /* A UniformConstant variable that holds `value`. */
 Id constant_variable(Module *m, Id value);
+/* The same, but with an address of its own. */
+Id new_constant_variable(Module *m, Id value);
 
 /* A new Input variable. */
 Id built_in_variable(Module *m, SpvBuiltIn built_in, Id type);
 
 Id opencl_import(Module *m);
+
+/* Returns the words of its operands, for the caller to fill in. */
+uint32_t *add_decoration(Module *m, Id id, SpvDecoration decoration, uint32_t operands);
 
 /* Adds the OpName `base` + `suffix`. */
 void add_name(Module *m, Id id, const char *base, const char *suffix);

@@ -18,13 +18,16 @@ const OpInfo *vendor_opcode_info(uint32_t opcode)
     return info ? info : &unknown_opcode;
 }
 
+static int compare_capability(const void *capability, const void *info)
+{
+    uint32_t left = *(const uint32_t *)capability, right = ((const CapabilityInfo *)info)->value;
+    return (left > right) - (left < right);
+}
+
 const CapabilityInfo *capability_info(uint32_t capability)
 {
-    for (size_t i = 0; i < COUNT_OF(capabilities); i++) {
-        if (capabilities[i].value == capability)
-            return &capabilities[i];
-    }
-    return NULL;
+    return bsearch(&capability, capabilities, COUNT_OF(capabilities), sizeof *capabilities,
+                   compare_capability);
 }
 
 bool opencl_instruction_ends_in_literal(uint32_t instruction)

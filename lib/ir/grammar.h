@@ -25,6 +25,7 @@ typedef struct OpInfo {
     uint8_t min_words;
     uint8_t result_at;   /* the word that holds the result id, or 0 */
     uint8_t leading_ids; /* how many words after the first are ids, up to 4 */
+    uint16_t capability; /* the one that it needs; 0 for none, or for a choice of several */
     uint32_t classes;    /* an unknown opcode may synchronise and write */
 } OpInfo;
 
@@ -39,7 +40,8 @@ typedef struct CapabilityInfo {
     const char *name;
     const char *extension; /* which offers it to older versions, or "" */
     uint32_t value;
-    bool newer_than_1_4;
+    uint32_t implied; /* the one that it declares implicitly, or 0 */
+    uint32_t version; /* the first that has it, or 0 if only the extension does */
 } CapabilityInfo;
 
 extern const OpInfo core_opcodes[CORE_OPCODES];

@@ -124,6 +124,21 @@ bool has_unreadable_mention(Module *m, Id id)
     return id_get(m->cache.unreadable_mentions, id);
 }
 
+IdLists find_users(Module *m, const IdMap *watched)
+{
+    IdLists users = {.heads = id_map(m, &m->scratch)};
+    for (const Inst *inst = m->memory_model, *end = inst_at(m, m->size); inst != end;
+         inst = next_inst(inst)) {
+        for (uint32_t i = first_operand(inst); i < word_count(inst); i++) {
+            Id id = word(inst, i);
+            if ((watched ? id_get(watched, id) : is_defined(m, id)) &&
+                !is_a(inst, OP_PREAMBLE | OP_ANNOTATION) && word_kind(m, inst, i) != WORD_LITERAL)
+                list_add(&users, id, offset_of(m, inst));
+        }
+    }
+    return users;
+}
+
 void visit_uses(const Module *m, const Function *function, const IdMap *watched, UseVisitor *visit,
                 void *context)
 {

@@ -58,6 +58,10 @@ static inline uint32_t end_of_globals(const Module *m)
  * id has to stay defined. */
 bool has_unreadable_mention(Module *m, Id id);
 
+/* For each id that is set in `watched`, or for every id if that is null: the offset of the user,
+ * for each operand that may be it. Names, decorations and entry points are no users. */
+IdLists find_users(Module *m, const IdMap *watched);
+
 /* Calls `visit` for each word of `function` that may be a use of an id set in `watched`. */
 typedef void UseVisitor(void *context, const Inst *user, uint32_t index);
 void visit_uses(const Module *m, const Function *function, const IdMap *watched, UseVisitor *visit,

@@ -21,7 +21,7 @@ static bool needs_new_capability(Module *m)
                         word(inst, CAPABILITY_CAPABILITY));
             return true;
         }
-        if (!info->newer_than_1_4 || seen == info->value)
+        if (info->version <= VERSION_1_4 || seen == info->value)
             continue;
         if (!has_extension(m, info->extension)) {
             report_left(m, inst, "capability %s needs SPIR-V 1.5 or later", info->name);

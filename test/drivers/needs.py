@@ -12,7 +12,7 @@ PYOPENCL_PYTHON = ["/usr/bin/python3", "-c"]
 def is_available(name):
     if name in producers.PRODUCERS:
         return producers.has_producer(name)
-    if name in drivers.CPU_DRIVERS + drivers.IGC_DRIVERS:
+    if name in drivers.ALL_DRIVERS:
         return drivers.has_driver(name)
     return tools.is_installed(name)
 

@@ -8,8 +8,6 @@ from lab.cases import CASES
 
 from .needs import for_each, need, notice
 
-DRIVERS = drivers.CPU_DRIVERS + drivers.IGC_DRIVERS
-
 
 def failures(check, cases):
     with ThreadPoolExecutor(2) as pool:
@@ -19,18 +17,38 @@ def failures(check, cases):
     }
 
 
+def listed_rules():
+    """Whether each is on with no target."""
+    lines = tools.output([tools.COMMAND, "--list-rules"]).decode().splitlines()
+    return {line.split()[0]: line.split()[1] == "on" for line in lines}
+
+
+def cases_for(driver):
+    """All that it can run, or for a sampled driver one of each rule and those that it is canary of."""
+    return [
+        case
+        for case in CASES
+        if case.is_curable_on(driver)
+        and (
+            driver not in drivers.SAMPLED_DRIVERS
+            or "probe" in case.header
+            or case.header.get("canary") == driver
+        )
+    ]
+
+
 def cured(driver):
-    def verdict(case):
+    def verdict(case, is_on):
         module = case.module()
-        outputs = {
-            tools.legalize(module),
-            tools.legalize(module, f"--target={drivers.family(driver)}"),
-        }
+        outputs = {tools.legalize(module, f"--target={drivers.family(driver)}")}
+        if is_on[case.rule] and driver not in drivers.SAMPLED_DRIVERS:
+            outputs.add(tools.legalize(module))
         gpus = [case.header.get("gpu", "tgllp")]
         if (case.rule, driver) == ("int16-wrap", "igc-2"):
             gpus += ["dg2", "bmg"]
         found = {
-            tools.invalidity(legal) or case.verdict(driver, legal, gpu)
+            ("invalid" not in case.header and tools.invalidity(legal))
+            or case.verdict(driver, legal, gpu)
             for legal in outputs
             for gpu in gpus
         }
@@ -38,7 +56,8 @@ def cured(driver):
 
     def test(self):
         need(driver, *(["llvm-19"] if driver in drivers.IGC_DRIVERS else []))
-        self.assertEqual(failures(verdict, CASES), {})
+        is_on = listed_rules()
+        self.assertEqual(failures(lambda case: verdict(case, is_on), cases_for(driver)), {})
 
     return test
 
@@ -58,7 +77,7 @@ def canaries(driver):
     return test
 
 
-@for_each(DRIVERS, cured)
+@for_each(drivers.ALL_DRIVERS, cured)
 class Cured(unittest.TestCase):
     maxDiff = None
 
@@ -66,8 +85,5 @@ class Cured(unittest.TestCase):
 @for_each(sorted({case.header["canary"] for case in CASES if "canary" in case.header}), canaries)
 class Canaries(unittest.TestCase):
     def test_every_rule_has_one(self):
-        rules = {
-            line.split()[0]
-            for line in tools.output([tools.COMMAND, "--list-rules"]).decode().splitlines()
-        }
-        self.assertEqual({case.rule for case in CASES if "canary" in case.header}, rules)
+        guarded = {case.rule for case in CASES if "canary" in case.header}
+        self.assertEqual(guarded, set(listed_rules()))

@@ -1,8 +1,9 @@
-"""The cases in test/cases: small valid modules, each in the folder of the rule that cures it.
+"""The cases in test/cases: small modules, each in the folder of the rule that cures it.
 
 Comment lines give the SPIR-V version, the launch (`run`), the CRC-32 of the output buffer
 (`expect`), a driver that fails on the original (`canary`), whether to run IGC's IR (`igc`), a
 GPU to compile for if the usual one will not do (`gpu`), and whether `probe` runs it (`probe`).
+A case may say why it is `invalid`, and name the families or drivers on which it is `incurable`.
 """
 
 import re
@@ -22,9 +23,12 @@ class Case:
     def module(self) -> bytes:
         return assemble(self.path.read_text(), self.header["Version"])
 
+    def is_curable_on(self, driver: str) -> bool:
+        return not {driver, drivers.family(driver)} & set(self.header.get("incurable", "").split())
+
     def verdict(self, driver: str, module: bytes, device: str = "tgllp") -> str:
         launch, expected = self.header["run"], self.header["expect"]
-        if driver in drivers.CPU_DRIVERS:
+        if driver not in drivers.IGC_DRIVERS:
             return drivers.verdict(drivers.run_kernel(driver, module, launch, timeout=15), expected)
         run_ir = (launch, expected) if self.header.get("igc") == "run-ir" else None
         return drivers.gpu_verdict(driver, module, device, run_ir)

@@ -12,13 +12,17 @@ from .tools import BUILD, LAB, Result, Word, is_installed, run
 
 CPU_DRIVERS = ["cpu-2024.2", "cpu-2025.3", "cpu-2026.2", "pocl-7.1"]
 OLDER_DRIVERS = ["pocl-5.0", "pocl-6.0"]  # the campaign takes them on request
+RUSTICL_DRIVERS = ["rusticl-25.0", "rusticl-26.1"]
+SAMPLED_DRIVERS = ["cpu-2023.2", *OLDER_DRIVERS, "pocl-7.1-llvm21", "rusticl-25.0"]
 IGC_DRIVERS = ["igc-12504", "igc-17791", "igc-2"]
-MOVING_DRIVERS = ["igc-17791", "igc-2"]  # from Debian forky
+ALL_DRIVERS = [*CPU_DRIVERS, "rusticl-26.1", *SAMPLED_DRIVERS, *IGC_DRIVERS]
+MOVING_DRIVERS = ["igc-17791", "igc-2", "pocl-7.1-llvm21", "rusticl-26.1"]  # from Debian forky
 LIBRARIES = "usr/lib/x86_64-linux-gnu"
 
 
 def family(driver: str) -> str:
-    return {"cpu": "intel-cpu", "igc": "intel-gpu", "pocl": "pocl"}[driver.split("-")[0]]
+    maker = driver.split("-")[0]
+    return {"cpu": "intel-cpu", "igc": "intel-gpu"}.get(maker, maker)
 
 
 def has_driver(driver: str) -> bool:
@@ -28,12 +32,26 @@ def has_driver(driver: str) -> bool:
 
 
 def environment(driver: str) -> dict[str, str]:
-    return {
-        "OCL_ICD_VENDORS": str(LAB / driver / "etc/OpenCL/vendors"),
-        "POCL_KERNEL_CACHE": "0",
-        # On a processor that it does not know, 2024.2 calls its own library with the wrong ABI.
-        **({"CL_CONFIG_CPU_TARGET_ARCH": "core-avx2"} if driver == "cpu-2024.2" else {}),
-    }
+    root = LAB / driver
+    env = {"OCL_ICD_VENDORS": str(root / "etc/OpenCL/vendors"), "POCL_KERNEL_CACHE": "0"}
+    if driver in ("cpu-2023.2", "cpu-2024.2"):
+        # On a processor that they do not know, these call their own library with the wrong ABI.
+        env["CL_CONFIG_CPU_TARGET_ARCH"] = "core-avx2"
+    if driver == "pocl-7.1-llvm21":
+        env["POCL_PATH_LLVM_SPIRV"] = str(root / "llvm-spirv")
+    if driver in RUSTICL_DRIVERS:
+        env["RUSTICL_ENABLE"] = "llvmpipe"
+        env["RUSTICL_FEATURES"] = "fp64,fp16" if driver == "rusticl-25.0" else "fp64"
+        env["MESA_SHADER_CACHE_DIR"] = str(
+            root / "cache"
+        )  # spares each start the parsing of libclc
+    return env
+
+
+def starter(driver: str) -> list[Word]:
+    """What goes in front of a command, for a driver that needs a newer libc than the system's."""
+    script = LAB / driver / "start"
+    return [script] if script.exists() else []
 
 
 def checksum(buffer: bytes) -> str:
@@ -57,7 +75,7 @@ def run_kernel(
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "k.spv").write_bytes(module)
         return run(
-            [BUILD / "test/run-kernel", "k.spv", launch, *extra],
+            [*starter(driver), BUILD / "test/run-kernel", "k.spv", launch, *extra],
             cwd=Path(folder),
             timeout=timeout,
             env=environment(driver) | {"POCL_CACHE_DIR": folder} | (env or {}),

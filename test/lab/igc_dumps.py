@@ -12,13 +12,25 @@ INSTRUCTION = re.compile(
 )
 
 
+def makes_lane_numbers(operation: str, sources: list[str], lane_numbers: set[str]) -> bool:
+    """Lane numbers plus an immediate are too small to overflow."""
+    if operation == "mov":
+        return sources == ["0x76543210:v"]
+    return (
+        operation == "add"
+        and sources[0].partition(".")[0] in lane_numbers
+        and bool(re.fullmatch(r"(\d{1,4}|0x[0-9A-Fa-f]{1,3}):u?w", sources[-1]))
+    )
+
+
 def unwrapped_reads(assembly: str) -> list[str]:
     """The lines that read more than 16 bits of an accumulator whose 16-bit value may overflow."""
     unwrapped: set[str] = set()
+    lane_numbers: set[str] = set()
     found = []
     for raw in assembly.splitlines() if "acc" in assembly else []:
         line = " ".join(re.sub(r"\{.*|//.*", "", raw).split())
-        match = INSTRUCTION.match(line) if "acc" in line or "mac" in line else None
+        match = INSTRUCTION.match(line)
         if not match:
             continue
         operation, compares, (target, *sources) = match[1], match[2], match[3].split()
@@ -30,7 +42,10 @@ def unwrapped_reads(assembly: str) -> list[str]:
             found.append(line)
         truncates = any(re.search(r"r\d.*:u?d$", source) for source in sources)
         written = set(re.findall(r"acc\d+", target))
-        if is_narrow and (operation in OVERFLOWS or reads or truncates):
+        is_small = makes_lane_numbers(operation, sources, lane_numbers)
+        register = target.partition(".")[0]
+        lane_numbers = lane_numbers | {register} if is_small else lane_numbers - {register}
+        if is_narrow and not is_small and (operation in OVERFLOWS or reads or truncates):
             unwrapped |= written
         else:
             unwrapped -= written

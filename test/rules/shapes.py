@@ -126,6 +126,24 @@ def module(body, globals="", functions="", head="", notes="", version="1.4", bit
     )
 
 
+def edited(binary, old, new):
+    """For what module() cannot write."""
+    text = tools.disassemble(binary)
+    assert old in text, text
+    return tools.assemble(text.replace(old, new, 1), tools.version_of(binary))
+
+
+def helper(name, control="None", body="", returns="uint", takes="uint"):
+    """A function whose parameter is %NAME_x."""
+    return f"""%{name} = OpFunction %{returns} {control} %fn_{returns}__{takes}
+        %{name}_x = OpFunctionParameter %{takes}
+        %{name}_entry = OpLabel
+        {body}
+        OpReturnValue %null_{returns}
+        OpFunctionEnd
+        """
+
+
 def legalize(binary, *options):
     return tools.output([CHECKED, "--quiet", *options, "-", "-o", "-"], binary, env=CHECKED_ENV)
 
@@ -138,6 +156,7 @@ def findings(binary, *options):
 
 class Shapes(unittest.TestCase):
     rule = ""
+    loses = False  # and so is off by default
     maxDiff = None
 
     def only(self):
@@ -152,7 +171,25 @@ class Shapes(unittest.TestCase):
         """The assembly after this rule. With it alone and with all, the output is valid and final."""
         binary = module(*args, **kwargs)
         self.admit(binary)
-        for options in ([], self.only()):
+        return self.settle(binary)
+
+    def rewrite_alone(self, *args, **kwargs):
+        legal = legalize(module(*args, **kwargs), *self.only())
+        self.assertEqual(tools.invalidity(legal), "")
+        return tools.disassemble(legal)
+
+    def repair(self, complaint, *args, **kwargs):
+        """The same for a module that the validator refuses with `complaint`."""
+        need("spirv-tools")
+        binary = module(*args, **kwargs)
+        self.assertIn(complaint, tools.invalidity(binary))
+        return self.settle(binary)
+
+    def settle(self, binary):
+        if self.loses:
+            rewritten = [each["rule"] for each in findings(binary) if not each["left_because"]]
+            self.assertNotIn(self.rule, rewritten, "it is on by default")
+        for options in ([f"--enable={self.rule}"] if self.loses else [], self.only()):
             legal = legalize(binary, *options)
             self.assertNotEqual(legal, binary)
             self.assertEqual(tools.invalidity(legal), "")

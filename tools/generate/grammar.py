@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 Entry = dict[str, Any]
 
 CORE_OPCODES = 448  # as in grammar.h
+FIRST_VENDOR_VALUE = 4096
 
 # Each pattern is matched against an instruction's class in the grammar, a space and its name.
 CLASSES = {
@@ -38,6 +39,7 @@ CLASSES = {
     # May write through a pointer operand, or to an image.
     "OP_WRITING": r"(Group|Pipe|Device-Side_Enqueue|Reserved|@exclude) .*"
     r"|.* Op(Store|CopyMemory\w*|Atomic(?!Load)\w+|ExtInst|FunctionCall|ImageWrite|LifetimeStop)",
+    "OP_ATOMIC": r".* OpAtomic\w+",
     "OP_ANNOTATION": r"Annotation .*",
     # Decorates the id in its first word as a whole.
     "OP_DECORATION": r".* OpDecorate\w*",
@@ -96,6 +98,7 @@ class Opcode(NamedTuple):
     min_words: int = 1
     result_at: int = 0
     leading_ids: int = 0
+    capability: int = 0
     classes: int = class_bits(["OP_SYNCHRONISING", "OP_WRITING"])
 
 
@@ -121,6 +124,13 @@ def operand_code(operand: Entry, kinds: dict[str, Entry]) -> str:
     return "?*" if "Id" in parameters else "l*"
 
 
+def sole_capability(entry: Entry, capabilities: list[Entry]) -> int:
+    """The one that an instruction needs or a capability implies. 0 for none, or for several."""
+    names = entry.get("capabilities", [])
+    values = {each["value"] for each in capabilities if each["enumerant"] in names}
+    return int(values.pop()) if len(values) == len(names) == 1 else 0
+
+
 def read_opcode(instruction: Entry, kinds: dict[str, Entry]) -> Opcode:
     name, opcode = instruction["opname"], instruction["opcode"]
     operands = instruction.get("operands", [])
@@ -137,7 +147,10 @@ def read_opcode(instruction: Entry, kinds: dict[str, Entry]) -> Opcode:
         required = leading_ids = result_at
     described = f"{instruction['class']} {name}"
     classes = class_bits(key for key, rule in CLASSES.items() if re.fullmatch(rule, described))
-    return Opcode(name, pattern, opcode, required + 1, result_at, min(leading_ids, 4), classes)
+    capability = sole_capability(instruction, kinds["Capability"]["enumerants"])
+    return Opcode(
+        name, pattern, opcode, required + 1, result_at, min(leading_ids, 4), capability, classes
+    )
 
 
 def info_row(opcode: Opcode) -> str:
@@ -157,6 +170,14 @@ def class_rows(opcodes: list[Opcode]) -> Iterable[str]:
         yield f"(const uint16_t[]){{{', '.join(map(str, [*members, CORE_OPCODES]))}}}"
 
 
+def first_version(capability: Entry) -> int:
+    """As in a module's header, or 0 for one that only an extension offers."""
+    version = capability.get(
+        "version", "None" if capability["value"] >= FIRST_VENDOR_VALUE else "1.0"
+    )
+    return 0 if version == "None" else 0x10000 | int(version.split(".")[1]) << 8
+
+
 def capability_rows(capabilities: list[Entry]) -> list[str]:
     """One row for each capability, under its first name, with the extensions of every alias."""
     merged: dict[int, Entry] = {}
@@ -165,7 +186,7 @@ def capability_rows(capabilities: list[Entry]) -> list[str]:
         row["all_extensions"].update(capability.get("extensions", []))
     return [
         f'{{"{row["enumerant"]}", "{min(row["all_extensions"], default="")}", {value}, '
-        f"{int(row.get('version') in ('1.5', '1.6'))}}}"
+        f"{sole_capability(row, capabilities)}, {first_version(row):#x}}}"
         for value, row in sorted(merged.items())
     ]
 
