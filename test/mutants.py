@@ -60,12 +60,13 @@ RULE_FAULTS = [
     ("intel_cpu/mixed_exits", "has_barrier[header] ||", ""),
     ("intel_cpu/divergent_join", "never, join, side", "never, side, join"),
     ("intel_cpu/invariant_choice", "(is_early_exit &&", "(false &&"),
+    ("intel_cpu/masked_index", "operands | SUM", "operands"),
     ("intel_cpu/id_guard", "SpvBuiltInGlobalSize), 0)", "SpvBuiltInGlobalSize), 1)"),
     ("intel_cpu/negation", "== BITS_OBSERVED", "!= BITS_OBSERVED"),
     ("intel_gpu/typed_chains", "moves_in_units(m, &chain, element.size)", "true"),
     ("intel_gpu/byte_chains", "int_type(m, 8)", "int_type(m, 16)"),
     ("intel_gpu/overflow_tests", "width <= 32 ? HIGH_HALF", "width < 32 ? HIGH_HALF"),
-    ("intel_gpu/int16_wrap", "0xc7000000", "0xc6000000"),
+    ("intel_gpu/int16_wrap", "width == 16 ? UNWRAPPED : EXTENDED", "UNWRAPPED"),
     ("pocl/local_name", " && name[strlen(prefix)] == '.'", ""),
     ("pocl/barrier_tail", "demote_values(m, function);", ";"),
     ("pocl/uniform_loop", "survey->compiled.culprit &&", "survey->written.culprit &&"),
@@ -81,6 +82,14 @@ ANALYSIS_FAULTS = [
     ("pocl/steering", "int_type(m, 8), 0", "int_type(m, 32), 0", UNIFORM_LOOP),
     ("pocl/cbs", "? reload(d, value) : value", "? value : value", TAIL),
     ("pocl/cbs", "(!found || is_certain)", "!found", TAIL),
+    ("pocl/gates", "loop->exit_count != 1 ||", "", "rules.pocl.test_parted_loop"),
+    (
+        "pocl/lifetimes",
+        "(place->read_ahead | l->unfenced)",
+        "l->unfenced",
+        "rules.pocl.test_barrier_load",
+    ),
+    ("intel_cpu/outcomes", "return is_visibly_divergent(m, value);", "return true;", CHOICE),
     ("pocl/pins", "i < 2; i++", "i < 1; i++", "rules.pocl.test_barrier_load"),
     ("intel_cpu/variance", "return depths & bits_down_to(loop);", "return depths;", CHOICE),
     ("intel_cpu/variance", "changing & 1 ?", "changing ?", CHOICE),
@@ -136,7 +145,7 @@ def first_failure(copy: Path, suites: list[list[str]]) -> str | None:
 
 
 def choose_faults(names: list[str]) -> list[Fault]:
-    pipeline = re.findall(r"(?m)^\w+/\S+$", (tools.ROOT / "passes/pipeline.txt").read_text())
+    pipeline = re.findall(r"(?m)^\w+/\S+", (tools.ROOT / "passes/pipeline.txt").read_text())
     rules = {line.replace("-", "_") for line in pipeline}
     if unmatched := rules ^ {file for file, *_ in RULE_FAULTS}:
         sys.exit(f"each rule needs a fault: {', '.join(sorted(unmatched))}")

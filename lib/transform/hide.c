@@ -1,4 +1,5 @@
 #include "transform/hide.h"
+#include "analysis/symbols.h"
 #include "transform/built_ins.h"
 #include "transform/report.h"
 
@@ -52,24 +53,88 @@ Id flip_by(Module *m, Id value, Id zero)
                   resize_unsigned(m, zero, int_width(m, type_of(m, value))));
 }
 
-Id hidden_constant(Module *m, const Function *function, Id literal)
+static Id bits_type_of(Module *m, Id type)
 {
-    uint64_t key = pair_key(function->begin->id, literal);
+    return float_width(m, type) ? shaped_like(m, type, int_type(m, float_width(m, type))) : type;
+}
+
+/* IGC knows that there are at most three dimensions, but not that there is at least one. The
+ * product may overflow, which leaves an optimizer no bit that it knows. */
+static Id zero_for_any_optimizer(Module *m)
+{
+    if (!can_read_built_in(m, SpvBuiltInWorkDim))
+        return opaque_zero(m);
+    Id last_dimension = binary_with(m, SpvOpISub, read_built_in(m, SpvBuiltInWorkDim), 1);
+    return binary_with(m, SpvOpIMul, binary_with(m, SpvOpShiftRightLogical, last_dimension, 2), 5);
+}
+
+static Id make_opaque_ones(Module *m, const Function *function, Id type)
+{
+    (void)function;
+    Id zero = zero_for_any_optimizer(m);
+    zero = resize_signed(m, zero, int_width(m, type));
+    Id lane = EMIT(m, SpvOpNot, type_of(m, zero), zero);
+    Id ones = is_vector(m, type) ? undef(m, type) : lane;
+    for (uint32_t i = 0; is_vector(m, type) && i < lane_count(m, type); i++)
+        ones = insert(m, ones, i, lane);
+    return ones;
+}
+
+bool is_opaque_ones(Module *m, Id value)
+{
+    enum { MAX_STEPS = 8 };
+    const Inst *inst = def(m, value);
+    for (int step = 0; step < MAX_STEPS && is_a(inst, OP_PURE) && arg_count(inst); step++)
+        inst = def(m, inst->arg[0]);
+    return is_volatile_load(inst) || built_in_read_by(m, inst) == SpvBuiltInWorkDim;
+}
+
+typedef Id Maker(Module *m, const Function *function, Id from);
+
+static Id once_at_prologue(Module *m, const Function *function, Maker *make, Id from)
+{
+    uint64_t key = pair_key(function->begin->id, from);
     if (!hash_get(&m->cache.hidden_constants, key)) {
         Cursor saved = edits(m)->cursor;
         cursor_at_prologue(m, function);
-        Id value = load_hidden(m, literal);
+        Id value = make(m, function, from);
         hash_set(&m->version_arena, &m->cache.hidden_constants, key, value);
         edits(m)->cursor = saved;
     }
     return hash_get(&m->cache.hidden_constants, key);
 }
 
+static Id opaque_ones(Module *m, const Function *function, Id type)
+{
+    return once_at_prologue(m, function, make_opaque_ones, bits_type_of(m, type));
+}
+
+Id through_minimum(Module *m, const Function *function, Id number)
+{
+    Id type = type_of(m, number), ones = opaque_ones(m, function, type);
+    return bitcast(m, type, opencl(m, OpenCLstd_UMin, bitcast(m, type_of(m, ones), number), ones));
+}
+
+static Id make_hidden_constant(Module *m, const Function *function, Id literal)
+{
+    Id type = type_of(m, literal);
+    uint64_t bits;
+    if (!is_opencl_number(m, type))
+        return load_hidden(m, literal);
+    if (!literal_bits(m, literal, &bits) || bits)
+        return through_minimum(m, function, literal);
+    Id ones = opaque_ones(m, function, type);
+    return bitcast(m, type, EMIT(m, SpvOpNot, type_of(m, ones), ones));
+}
+
+Id hidden_constant(Module *m, const Function *function, Id literal)
+{
+    return once_at_prologue(m, function, make_hidden_constant, literal);
+}
+
 Id flip_hidden_bits(Module *m, const Function *function, Id value, uint64_t mask)
 {
-    Id type = type_of(m, value);
-    Id bits_type =
-        float_width(m, type) ? shaped_like(m, type, int_type(m, float_width(m, type))) : type;
+    Id type = type_of(m, value), bits_type = bits_type_of(m, type);
     Id hidden = hidden_constant(m, function, constant(m, bits_type, mask));
     return bitcast(m, type, binary(m, SpvOpBitwiseXor, bitcast(m, bits_type, value), hidden));
 }

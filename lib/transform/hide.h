@@ -1,21 +1,27 @@
 /* Every driver runs LLVM's optimizer after us, which folds an obvious rewrite back into the bad
- * shape. It cannot see through a volatile load. */
+ * shape. It does not know the number of dimensions, so values are hidden behind that. */
 #ifndef SPVL_HIDE_H
 #define SPVL_HIDE_H
 
 #include "ir/builder.h"
 
-/* `literal`, loaded at the cursor from a variable that holds it. */
+/* `literal`, by a volatile load at the cursor. No optimizer can move or remove that, but a
+ * vectorizer repeats it for each lane. */
 Id load_hidden(Module *m, Id literal);
 
-/* The same, loaded once at the start of `function`. */
+/* `literal`, in a form that is computed once at the start of `function`. */
 Id hidden_constant(Module *m, const Function *function, Id literal);
 
 /* The same bits as a number or boolean, of which the optimizer knows nothing. */
 Id hide(Module *m, const Function *function, Id value);
 
-/* A 32-bit zero, made at the cursor from the number of dimensions, whose range no optimizer knows.
- * Unlike a volatile load it can leave a loop, and does not hinder vectorization. */
+/* The same for a type that passes is_opencl_number(): the unsigned minimum of its bits and all
+ * ones. An optimizer sees a call, and a processor one instruction. */
+Id through_minimum(Module *m, const Function *function, Id number);
+bool is_opaque_ones(Module *m, Id value);
+
+/* A 32-bit zero, made at the cursor. It can leave a loop, and does not hinder vectorization. IGC
+ * sees through it, so there it costs nothing and hides nothing. */
 Id opaque_zero(Module *m);
 
 /* The same, but it seems to differ among work-items. */

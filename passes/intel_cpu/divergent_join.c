@@ -205,5 +205,9 @@ const Rule divergent_join_rule = {
     .explanation = "Where both sides of a divergent branch have loops or branches of their own, "
                    "Intel's CPU runtime can miss their join, and gives all work-items the same "
                    "value there. One side gets an edge straight to the join, which is never taken.",
+    .effects = SPVL_WRONG_RESULTS,
+    .symptom =
+        "all work-items get the same value after an `if else` with loops or branches on both sides",
+    .advice = "give the loop one entry, with no goto into its body",
     .needs[INTEL_CPU] = {.evidence = "wrong results on 2024.2.1 to 2026.2.0"},
 };

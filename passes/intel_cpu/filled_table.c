@@ -61,5 +61,7 @@ const Rule filled_table_rule = {
     .explanation = "Intel's CPU runtime can lose the constants that fill a private table, such as "
                    "its zeros, if the table is indexed at run time. It does not if the variable "
                    "has an OpLifetimeStart, so one is added.",
+    .effects = SPVL_WRONG_RESULTS,
+    .symptom = "a private array that is indexed at run time has lost its initial values",
     .needs[INTEL_CPU] = {.evidence = "wrong results on 2026.2.0"},
 };

@@ -183,5 +183,7 @@ const Rule id_guard_rule = {
         "Intel's CPU runtime turns a guard on an id into loop bounds, as if the id had not been "
         "masked, truncated or added to with overflow, and as if a lower bound were signed. The "
         "wrong work-items run. Such a guard is made opaque. A plain `if (i < n)` is left as it is.",
+    .effects = SPVL_WRONG_RESULTS | SPVL_CRASH,
+    .symptom = "the wrong work-items pass a guard such as `if ((id & 255) < n)`",
     .needs[INTEL_CPU] = {.evidence = "wrong results on 2024.2.1 to 2026.2.0"},
 };

@@ -2,6 +2,7 @@
  * If the condition diverges, that is the shape of divergent-join: all work-items get the uniform
  * values of one side. A condition that seems to change in each iteration stays where it is. */
 #include "analysis/uniformity.h"
+#include "intel_cpu/outcomes.h"
 #include "intel_cpu/variance.h"
 #include "rule.h"
 #include "transform/hide.h"
@@ -20,14 +21,17 @@ static bool may_be_hoisted(const Variance *v, const Function *function, uint32_t
            (is_early_exit && may_be_invariant(v, function, loop->parent, condition));
 }
 
-static void pin_choice(const Variance *v, const Function *function, uint32_t block,
-                       const Inst *choice)
+static void pin_choice(const Variance *v, Outcomes *outcomes, const Function *function,
+                       uint32_t block, const Inst *choice)
 {
     Module *m = v->m;
     uint32_t at = op(choice) == SpvOpSelect ? SELECT_CONDITION : BRANCH_TEST;
     Id condition = word(choice, at), type = type_of(m, condition);
     if (is_vector(m, type) || !may_be_hoisted(v, function, block, choice, condition) ||
         !may_diverge(m, condition))
+        return;
+    if (!id_get(&v->runs_in_a_loop, function->begin->id) &&
+        only_feeds_divergent_values(outcomes, function, block, choice))
         return;
     cursor_before(m, choice);
     condition = flip_by(m, condition, changing_zero(v, function));
@@ -38,12 +42,13 @@ static void pin_choice(const Variance *v, const Function *function, uint32_t blo
 static void pin_invariant_choices(Module *m)
 {
     Variance v = find_variance(m);
+    Outcomes outcomes = outcomes_create(m);
     FOR_EACH_FUNCTION (function, m) {
         const Cfg *cfg = may_iterate(&v, function) ? cfg_of(m, function) : NULL;
         for (uint32_t block = 0; cfg && block < cfg->count; block++) {
             FOR_EACH_IN_BLOCK (inst, &cfg->items[block]) {
                 if (op(inst) == SpvOpSelect || is_a(inst, OP_CONDITIONAL_BRANCH))
-                    pin_choice(&v, function, block, inst);
+                    pin_choice(&v, &outcomes, function, block, inst);
             }
         }
     }
@@ -57,5 +62,7 @@ const Rule invariant_choice_rule = {
         "Where a loop branches or selects by a condition that differs among work-items but not "
         "between iterations, Intel's CPU runtime can give every work-item the first one's result. "
         "The condition is made to look as if it changed in each iteration.",
+    .effects = SPVL_WRONG_RESULTS,
+    .symptom = "all work-items get the first one's result of a choice in a loop",
     .needs[INTEL_CPU] = {.evidence = "wrong results on 2024.2.1 to 2026.2.0"},
 };

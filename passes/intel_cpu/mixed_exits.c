@@ -62,5 +62,8 @@ const Rule mixed_exits_rule = {
     .explanation = "Where work-items leave a loop by different exits, and one has a uniform test, "
                    "Intel's CPU runtime can give them each other's values from the loop. That test "
                    "is made to look as if it depended on the local id.",
+    .effects = SPVL_WRONG_RESULTS,
+    .symptom = "work-items get each other's values from a loop with a `break` or `return`",
+    .advice = "declare the built-in ids and sizes as vectors of three size_t",
     .needs[INTEL_CPU] = {.evidence = "wrong results on 2024.2.1 to 2026.2.0"},
 };

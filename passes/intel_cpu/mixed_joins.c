@@ -86,5 +86,8 @@ const Rule mixed_joins_rule = {
         "Where both a uniform branch and a divergent one lead to a block, as after an early return "
         "inside a uniform `if`, Intel's older CPU runtime can merge the wrong values. The uniform "
         "test is made to look as if it depended on the local id.",
+    .effects = SPVL_WRONG_RESULTS,
+    .symptom = "wrong values after an early `return` inside a uniform `if`",
+    .advice = "declare the built-in ids and sizes as vectors of three size_t",
     .needs[INTEL_CPU] = {.evidence = "wrong results on 2024.2.1", .absent_in = NEWER_CPUS},
 };

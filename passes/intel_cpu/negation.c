@@ -222,5 +222,7 @@ const Rule negation_rule = {
         "and silently gives wrong results. Negation becomes a subtraction from a hidden "
         "-0.0, or a flip of the sign bit where the bits matter. So do the shapes that "
         "the driver turns into a negation.",
+    .effects = SPVL_WRONG_RESULTS,
+    .symptom = "after a barrier, work-items share one negated value, as in an FFT",
     .needs[INTEL_CPU] = {.evidence = "wrong results on 2024.2.1 to 2026.2.0"},
 };

@@ -61,5 +61,8 @@ const Rule unit_array_chain_rule = {
     .explanation =
         "Intel's CPU runtime can crash on a loop whose access chain has a run-time index into an "
         "array of length one. The chain is cut there and goes on by pointer arithmetic.",
+    .effects = SPVL_CRASH,
+    .symptom = "a crash in `VPlanTTICostModel::getLoadStoreIndexSize`",
+    .advice = "drop the Offset and ArrayStride decorations, or make them match OpenCL C's layout",
     .needs[INTEL_CPU] = {.evidence = "crashes 2024.2.1", .absent_in = NEWER_CPUS},
 };

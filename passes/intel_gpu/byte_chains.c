@@ -26,5 +26,8 @@ const Rule byte_chains_rule = {
     .explanation = "LLVM writes pointer arithmetic as an access chain over an array of N bytes. In "
                    "private memory IGC scales the index N times too far, and silently reads the "
                    "wrong element. The chain becomes one step over single bytes.",
+    .effects = SPVL_WRONG_RESULTS,
+    .symptom = "code from LLVM 23 reads the wrong element through a pointer to private memory",
+    .advice = "drop the Offset and ArrayStride decorations, or make them match OpenCL C's layout",
     .needs[INTEL_GPU] = {.evidence = "the IR of IGC 2.40 reads the wrong element"},
 };

@@ -127,17 +127,6 @@ static uint32_t sensitive_words(const Module *m, const Inst *inst, const IdMap *
     }
 }
 
-/* The conversion to float reads 16 bits, and every 16-bit number is exact there. The fmax changes
- * nothing, but without it the optimizer removes the round trip. */
-static Id wrap(Module *m, Id value)
-{
-    const uint32_t minus_32768 = 0xc7000000;
-    Id type = type_of(m, value), real = shaped_like(m, type, float_type(m, 32));
-    Id exact = EMIT(m, SpvOpConvertSToF, real, value);
-    return EMIT(m, SpvOpConvertFToS, type,
-                opencl(m, OpenCLstd_Fmax, exact, constant(m, real, minus_32768)));
-}
-
 static void protect(Flow *flow, const Inst *inst, uint32_t words)
 {
     Module *m = flow->m;
@@ -153,8 +142,11 @@ static void protect(Flow *flow, const Inst *inst, uint32_t words)
             cursor_before(m, inst);
             report_rewrite(m, inst);
         }
-        /* A real widening is safe, so a wide operand only has to stay wide. */
-        copy[i] = width == 16 ? wrap(m, copy[i]) : hide(m, function_of(m, inst), copy[i]);
+        /* An unsigned minimum reads 16 bits. A real widening is safe, so a wide operand only has
+         * to stay wide. */
+        const Function *function = function_of(m, inst);
+        copy[i] = is_opencl_number(m, type_of(m, value)) ? through_minimum(m, function, copy[i])
+                                                         : hide(m, function, copy[i]);
     }
 }
 
@@ -191,6 +183,9 @@ const Rule int16_wrap_rule = {
     .explanation =
         "IGC keeps the result of 16-bit arithmetic in a wider accumulator, and a signed min, max, "
         "clamp, abs, comparison or shift then reads it without wrap-around. The value is passed "
-        "through a float, which is exact and which the optimizer leaves alone.",
+        "through an unsigned minimum that changes nothing, and that the optimizer leaves alone.",
+    .effects = SPVL_WRONG_RESULTS,
+    .symptom =
+        "`min`, `max`, `abs` or a comparison sees 16-bit arithmetic that did not wrap around",
     .needs[INTEL_GPU] = {.evidence = "the assembly of IGC 1.0.12504 to 2.40 reads the accumulator"},
 };

@@ -130,5 +130,7 @@ const Rule overflow_tests_rule = {
     .explanation = "IGC recognises a test of a product's high half, or a product divided again, as "
                    "an overflow check, and then crashes as it does on wide-arithmetic. The tested "
                    "value is xored with a zero that the optimizer cannot see.",
+    .effects = SPVL_CRASH,
+    .symptom = "IGC crashes on a test of `mul_hi(a, b)` or of `a * b / a`",
     .needs[INTEL_GPU] = {.evidence = "crashes IGC 1.0.12504, 1.0.17791 and 2.40"},
 };

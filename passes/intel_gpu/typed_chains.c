@@ -39,5 +39,8 @@ const Rule typed_chains_rule = {
     .explanation =
         "This cures the bug of byte-chains in a better way, where the chain is known to point into "
         "an array variable whose elements fit its steps. IGC can then keep the table in registers.",
+    .effects = SPVL_WRONG_RESULTS,
+    .symptom = "code from LLVM 23 reads the wrong element of a private array",
+    .advice = "drop the Offset and ArrayStride decorations, or make them match OpenCL C's layout",
     .needs[INTEL_GPU] = {.evidence = "the IR of IGC 2.40 reads the wrong element"},
 };

@@ -7,6 +7,7 @@
 #include "analysis/sources.h"
 #include "analysis/symbols.h"
 #include "ir/types.h"
+#include "pocl/lifetimes.h"
 #include "pocl/pins.h"
 #include "pocl/survey.h"
 #include "rule.h"
@@ -100,14 +101,6 @@ static const Risk *find_risks(Module *m)
     return risks;
 }
 
-static bool reads_through_pointer(const Module *m, const Inst *inst)
-{
-    int instruction = opencl_op(m, inst);
-    return arg_count(inst) > 3 &&
-           (instruction == OpenCLstd_Vloadn || instruction == OpenCLstd_Vload_half ||
-            instruction == OpenCLstd_Vload_halfn || instruction == OpenCLstd_Vloada_halfn);
-}
-
 /* The memory that it may bring into a register. The driver makes loads of a copy to a variable. */
 static Memory memory_loaded(Module *m, const Inst *inst)
 {
@@ -118,7 +111,7 @@ static Memory memory_loaded(Module *m, const Inst *inst)
     return reads_through_pointer(m, inst) ? lasting_memory_behind(m, inst->arg[3]) : 0;
 }
 
-static void pin_in_function(Pins *pins, const Function *function, Risk risk)
+static void pin_in_function(Pins *pins, Lifetimes *lifetimes, const Function *function, Risk risk)
 {
     Module *m = pins->m;
     const Cfg *cfg = cfg_of(m, function);
@@ -129,13 +122,17 @@ static void pin_in_function(Pins *pins, const Function *function, Risk risk)
             precedes_barrier[block] |= blocks[*next].last_barrier != NULL;
     }
     spread_marks(m, cfg, precedes_barrier, NULL, BACKWARDS);
+    find_lifetimes(lifetimes, function);
 
     for (uint32_t block = 0; block < cfg->count; block++) {
         FOR_EACH_IN_BLOCK (inst, &cfg->items[block]) {
             bool may_cross =
                 precedes_barrier[block] || (uintptr_t)inst < (uintptr_t)blocks[block].last_barrier;
             Memory at_risk = risk.in_callers | (may_cross ? risk.own : 0);
-            if (at_risk && memory_loaded(m, inst) & at_risk && pin(pins, inst))
+            if (!at_risk || !(memory_loaded(m, inst) & at_risk))
+                continue;
+            if ((is_a(inst, OP_COPY) || !id_get(&lifetimes->is_used_up, inst->id)) &&
+                pin(pins, inst))
                 report_rewrite(m, inst);
         }
     }
@@ -145,16 +142,18 @@ static void pin_loads_across_barriers(Module *m)
 {
     const Risk *risks = NULL;
     Pins pins;
+    Lifetimes lifetimes;
     FOR_EACH_FUNCTION (function, m) {
         if (!survey_of(m, function)->blocks)
             continue;
         if (!risks) {
             risks = find_risks(m);
             pins = find_pins(m);
+            lifetimes = lifetimes_create(m);
         }
         Risk risk = risks[function_index(m, function)];
         if (risk.own || risk.in_callers)
-            pin_in_function(&pins, function, risk);
+            pin_in_function(&pins, &lifetimes, function, risk);
     }
 }
 
@@ -162,9 +161,14 @@ const Rule barrier_load_rule = {
     NAMED("barrier-load"),
     .run = pin_loads_across_barriers,
     .summary = "keep a load on its side of a barrier",
-    .explanation = "PoCL repeats a load after a barrier rather than save its value, and so reads "
-                   "data that has been overwritten since. If a barrier may follow a load, and its "
-                   "memory may be written, the value goes through a minimum that changes nothing, "
-                   "and that PoCL does not repeat.",
-    .needs[POCL] = {.evidence = "wrong results on 7.1", .link = POCL_SOURCE("WorkitemLoops.cc")},
+    .explanation =
+        "PoCL repeats a load after a barrier rather than save its value, and so reads "
+        "data that has been overwritten since. If a loaded value may be needed after "
+        "a barrier, and its memory may be written, it goes through a minimum that changes nothing, "
+        "and that PoCL does not repeat.",
+    .effects = SPVL_WRONG_RESULTS,
+    .symptom = "a value that was loaded before a barrier shows what was stored after it",
+    .needs[POCL] = {.evidence = "wrong results on 7.1",
+                    .link = POCL_SOURCE("WorkitemLoops.cc"),
+                    .absent_in = POCL_BEFORE_7},
 };

@@ -74,7 +74,7 @@ static void steer_unsafe_kernels(Module *m)
         const Function *kernel = function_named(m, *id);
         const Shape *shape = &survey_of(m, kernel)->written;
         add_fallback_loop(m, kernel, shape->is_irreducible);
-        report_rewrite(m, shape->culprit);
+        report_costly(m, shape->culprit, shape->flaw);
     }
 }
 
@@ -86,6 +86,10 @@ const Rule barrier_tail_rule = {
                    "after a conditional barrier by different edges. Unless all barriers are "
                    "unconditional, or in plain uniform loops and ifs, the kernel starts with a "
                    "loop that makes PoCL use its cbs method, which is right but slower.",
+    .effects = SPVL_WRONG_RESULTS | SPVL_CRASH | SPVL_HANG,
+    .symptom = "a kernel with a barrier under a condition hangs, aborts or gives wrong results",
+    .advice = "move the barrier out of the condition, or make the condition depend only on kernel "
+              "arguments and group ids",
     .needs[POCL] = {.evidence = "5.0 to 7.1 hang",
                     .link = POCL_SOURCE("BarrierTailReplication.cc"),
                     .incurable_in = POCL_BEFORE_7,

@@ -118,5 +118,8 @@ const Rule local_name_rule = {
         "In a module whose source is OpenCL C++, as DPC++'s is, PoCL knows a Workgroup variable "
         "only by a name that starts with its kernel's. Any other has one copy for all groups, "
         "which overwrite each other's data. The variable gets such a name.",
+    .effects = SPVL_WRONG_RESULTS,
+    .symptom = "the work-groups of a SYCL kernel overwrite each other's local memory",
+    .advice = "give each kernel a local variable of its own",
     .needs[POCL] = {.evidence = "wrong results on 7.1", .link = POCL_SOURCE("LLVMUtils.cc")},
 };

@@ -2,33 +2,6 @@
 #include "analysis/effects.h"
 #include "transform/hide.h"
 
-/* The square leaves the optimizer no bit that it knows. */
-static Id all_ones(Pins *pins, const Function *function, Id type)
-{
-    Module *m = pins->m;
-    uint64_t key = pair_key(function->begin->id, type);
-    if (hash_get(&pins->all_ones, key))
-        return hash_get(&pins->all_ones, key);
-    Cursor saved = edits(m)->cursor;
-    cursor_at_prologue(m, function);
-    Id zero = resize_unsigned(m, opaque_zero(m), int_width(m, type));
-    Id lane = EMIT(m, SpvOpNot, type_of(m, zero), binary(m, SpvOpIMul, zero, zero));
-    Id ones = is_vector(m, type) ? undef(m, type) : lane;
-    for (uint32_t i = 0; is_vector(m, type) && i < lane_count(m, type); i++)
-        ones = insert(m, ones, i, lane);
-    edits(m)->cursor = saved;
-    hash_set(&m->scratch, &pins->all_ones, key, ones);
-    return ones;
-}
-
-static bool is_all_ones(const Module *m, Id value)
-{
-    const Inst *inst = def(m, value);
-    if (op(inst) == SpvOpCompositeInsert)
-        inst = def(m, word(inst, COMPOSITE_INSERT_OBJECT));
-    return op(inst) == SpvOpNot && op(def(m, inst->arg[0])) == SpvOpIMul;
-}
-
 static Id repeat(Module *m, const Inst *read)
 {
     cursor_before(m, read);
@@ -43,14 +16,10 @@ static void replace_read(Module *m, const Inst *read, Id repeated, Id pinned)
 }
 
 /* A minimum becomes a call. Later PoCL learns that it changes nothing, so it costs no time. */
-static void pass_through_minimum(Pins *pins, const Inst *load)
+static void pass_through_minimum(Module *m, const Inst *load)
 {
-    Module *m = pins->m;
-    Id bits_type = shaped_like(m, load->type,
-                               int_type(m, int_width(m, load->type) | float_width(m, load->type)));
-    Id ones = all_ones(pins, function_of(m, load), bits_type), loaded = repeat(m, load);
-    Id bits = opencl(m, OpenCLstd_UMin, bitcast(m, bits_type, loaded), ones);
-    replace_read(m, load, loaded, bitcast(m, load->type, bits));
+    Id loaded = repeat(m, load);
+    replace_read(m, load, loaded, through_minimum(m, function_of(m, load), loaded));
 }
 
 /* PoCL would look through a variable that has a single store. */
@@ -95,7 +64,7 @@ bool pin(Pins *pins, const Inst *read)
     if (op(read) != SpvOpLoad)
         pass_through_variable(m, read);
     else if (is_opencl_number(m, read->type))
-        pass_through_minimum(pins, read);
+        pass_through_minimum(m, read);
     else
         make_volatile(m, read, LOAD_POINTER, LOAD_MEMORY_ACCESS);
     return true;
@@ -106,7 +75,7 @@ Pins find_pins(Module *m)
     Pins pins = {m, .is_pinned = id_map(m, &m->scratch)};
     FOR_EACH_OP (inst, m, SpvOpExtInst) {
         if (opencl_op(m, inst) != OpenCLstd_UMin || arg_count(inst) < 4 ||
-            !is_all_ones(m, inst->arg[3]))
+            !is_opaque_ones(m, inst->arg[3]))
             continue;
         const Inst *value = def(m, inst->arg[2]);
         value = op(value) == SpvOpBitcast ? def(m, value->arg[0]) : value;

@@ -7,8 +7,7 @@
 
 typedef struct Pins {
     Module *m;
-    IdMap is_pinned;  /* by value */
-    HashMap all_ones; /* by function and type */
+    IdMap is_pinned; /* by value */
 } Pins;
 
 Pins find_pins(Module *m);

@@ -2,7 +2,9 @@
  * to find out. It resets the local id for that, but not the global id. So compute one from the
  * other. */
 #include "analysis/calls.h"
+#include "analysis/effects.h"
 #include "analysis/layout.h"
+#include "analysis/loops.h"
 #include "analysis/pointers.h"
 #include "analysis/symbols.h"
 #include "pocl/survey.h"
@@ -10,12 +12,62 @@
 #include "transform/built_ins.h"
 #include "transform/report.h"
 
+/* Whether the straight code from a block on may become a block with nothing but a barrier. */
+static bool is_bare_barrier(Module *m, const Cfg *cfg, uint32_t number)
+{
+    bool waits = false;
+    for (const Block *block = &cfg->items[number];;) {
+        FOR_EACH_IN_BLOCK (inst, block) {
+            Memory written = op(inst) == SpvOpStore ? memory_written(m, inst) : 0;
+            if (written == LOCAL_MEMORY || written == GLOBAL_MEMORY)
+                return false;
+            waits |= may_wait(m, inst);
+        }
+        if (block->successors.count != 1)
+            return waits;
+        block = &cfg->items[block->successors.items[0]];
+        if (block->predecessors.count != 1 || block == &cfg->items[number])
+            return waits;
+    }
+}
+
+/* PoCL needs no trial run if it has put a barrier of its own in front of the branch. It does that
+ * for the exit of a loop, and for an `if` unless an arm starts with a bare barrier. The optimizer
+ * may turn the first iterations of a loop into such arms. */
+static bool has_bare_arm(Module *m, const Function *function)
+{
+    Cfg *cfg = cfg_of(m, function);
+    const LoopTree *loops = loop_tree(m, cfg);
+    for (uint32_t arm = 1; arm < cfg->count; arm++) {
+        BlockList sources = cfg->items[arm].predecessors;
+        bool is_arm = sources.count == 1 && forks(&cfg->items[sources.items[0]]) &&
+                      loop_contains(loops, loops->innermost[sources.items[0]], arm);
+        if ((is_arm || is_loop_header(loops, arm)) && is_bare_barrier(m, cfg, arm))
+            return true;
+    }
+    return false;
+}
+
+static IdMap find_functions_with_bare_arms(Module *m)
+{
+    IdMap marked = id_map(m, &m->scratch);
+    FOR_EACH_FUNCTION (function, m) {
+        if (function->entry && id_get(waiting_functions(m), function->begin->id) &&
+            has_bare_arm(m, function))
+            id_set(&marked, function->begin->id, true);
+    }
+    mark_callers(m, &marked);
+    return marked;
+}
+
 /* Up to the first barrier the id is right. After it, any branch can lead to different copies of
  * what follows, which counts as a choice of barrier too. */
 static IdMap find_functions_at_risk(Module *m)
 {
-    IdMap marked = id_map(m, &m->scratch);
+    IdMap marked = id_map(m, &m->scratch), with_bare_arms = find_functions_with_bare_arms(m);
     FOR_EACH_FUNCTION (function, m) {
+        if (!id_get(&with_bare_arms, function->begin->id))
+            continue;
         const Survey *survey = survey_of(m, function);
         Shape shape = survey->compiled;
         if (shape.is_conditional && (shape.has_several || shape.ending == AFTER_BRANCH) &&
@@ -137,5 +189,10 @@ const Rule stale_id_rule = {
     .explanation = "Between a barrier or loop and a conditional one, PoCL gives a group's first "
                    "work-item the global id of the next group's. The id is computed from the "
                    "group's id, its size, the offset and the local id.",
-    .needs[POCL] = {.evidence = "wrong results on 7.1", .link = POCL_SOURCE("ParallelRegion.cc")},
+    .effects = SPVL_WRONG_RESULTS,
+    .symptom = "after a barrier, a group's first work-item has the next group's global id",
+    .advice = "compute the id from the group id, the local size and the local id",
+    .needs[POCL] = {.evidence = "wrong results on 7.1",
+                    .link = POCL_SOURCE("ImplicitConditionalBarriers.cc"),
+                    .absent_in = POCL_BEFORE_7},
 };

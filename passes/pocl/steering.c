@@ -8,7 +8,7 @@
 
 /* The optimizer merges neither volatile loads of different types nor the blocks that they are in.
  */
-void end_trust(Module *m, const Function *function, const Inst *culprit)
+void end_trust(Module *m, const Function *function, const Inst *culprit, const char *construct)
 {
     if (!can_make_divergent_zero(m)) {
         report_left(m, culprit, NO_LOCAL_ID);
@@ -20,7 +20,7 @@ void end_trust(Module *m, const Function *function, const Inst *culprit)
     push_else(m, &branch);
     load_hidden(m, constant(m, int_type(m, 32), 0));
     pop_if(m, &branch);
-    report_rewrite(m, culprit);
+    report_costly(m, culprit, construct);
 }
 
 /* The type of a volatile load that is all that the block does, or 0. */

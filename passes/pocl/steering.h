@@ -6,7 +6,7 @@
 
 /* PoCL trusts no block after a divergent `if else`. So it adds no barriers to loops, and takes no
  * variable for uniform. Reports the rewrite at `culprit`, or why there is none. */
-void end_trust(Module *m, const Function *function, const Inst *culprit);
+void end_trust(Module *m, const Function *function, const Inst *culprit, const char *construct);
 
 /* Whether a block ends in such a branch, in a form that the optimizer has to keep. */
 bool ends_trust(Module *m, const Cfg *cfg, const Block *block);

@@ -11,7 +11,7 @@ typedef struct Surveyor {
     Survey *surveys; /* by function */
     Cfg *cfg;
     const LoopTree *loops;
-    bool *is_trusted; /* by block */
+    bool *is_trusted, *is_mistrusted; /* by block */
     Numbers work;
 } Surveyor;
 
@@ -82,6 +82,13 @@ static Survey survey_callee(const Surveyor *s, const Function *callee)
     return (Survey){.written = shape, .compiled = shape};
 }
 
+static void note_mistrust(const Surveyor *s, Survey *whole, uint32_t block, const Inst *label)
+{
+    s->is_mistrusted[block] = true;
+    if (!whole->mistrusted)
+        whole->mistrusted = label;
+}
+
 static void survey_block(const Surveyor *s, uint32_t block, Survey *whole, Shape *written,
                          Shape *compiled)
 {
@@ -93,8 +100,8 @@ static void survey_block(const Surveyor *s, uint32_t block, Survey *whole, Shape
             append_shape(written, callee.written, inst);
             append_shape(compiled, is_trusted ? callee.compiled : callee.written, inst);
             whole->adds_barriers |= is_trusted && callee.adds_barriers;
-            if (is_trusted && !whole->mistrusted)
-                whole->mistrusted = callee.mistrusted;
+            if (is_trusted && callee.mistrusted)
+                note_mistrust(s, whole, block, callee.mistrusted);
         } else if (is_a(inst, OP_SYNCHRONISING)) {
             append_shape(written, one_barrier(inst), inst);
             append_shape(compiled, one_barrier(inst), inst);
@@ -112,7 +119,10 @@ static Survey survey_body(Surveyor *s, const Function *function)
 
     Shape *written = NEW(&m->scratch, Shape, cfg->count);
     Shape *compiled = NEW(&m->version_arena, Shape, cfg->count);
-    Survey survey = {.falls_back = has_fallback_loop(m, cfg), .blocks = compiled};
+    s->is_mistrusted = NEW(&m->version_arena, bool, cfg->count);
+    Survey survey = {.falls_back = has_fallback_loop(m, cfg),
+                     .blocks = compiled,
+                     .is_mistrusted = s->is_mistrusted};
     for (uint32_t block = 0; block < cfg->count; block++) {
         const Inst *label = cfg->items[block].label;
         survey.adds_barriers |= gets_barriers[block];
@@ -120,9 +130,9 @@ static Survey survey_body(Surveyor *s, const Function *function)
             compiled[block] = one_barrier(label);
         if (is_reached(dominator_tree(m, cfg, FORWARDS), block))
             survey_block(s, block, &survey, &written[block], &compiled[block]);
-        if (!survey.mistrusted && s->is_trusted[block] && !is_empty_block(m, &cfg->items[block]) &&
+        if (s->is_trusted[block] && !is_empty_block(m, &cfg->items[block]) &&
             may_diverge(m, label_id(&cfg->items[block])))
-            survey.mistrusted = label;
+            note_mistrust(s, &survey, block, label);
     }
     survey.written = shape_of_function(m, cfg, written);
     survey.compiled = shape_of_function(m, cfg, compiled);

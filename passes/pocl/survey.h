@@ -16,6 +16,7 @@ typedef struct Survey {
 
     /* By block, the parts of `compiled`. Null if no kernel that runs it has a loop or a barrier. */
     const Shape *blocks;
+    const bool *is_mistrusted; /* by block: it is such a block, or calls a function with one */
 } Survey;
 
 const Survey *survey_of(Module *m, const Function *function);

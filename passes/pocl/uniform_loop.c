@@ -11,7 +11,9 @@ static void keep_barriers_out_of_loops(Module *m)
         const Survey *survey = survey_of(m, function);
         if (survey->compiled.culprit && survey->adds_barriers && !survey->falls_back &&
             is_root(m, function))
-            end_trust(m, function, survey->compiled.culprit);
+            end_trust(m, function, survey->compiled.culprit,
+                      "a uniform loop lies in or beside divergent or intricate control flow, so "
+                      "PoCL may vectorize no loop of the kernel across work-items");
     }
 }
 
@@ -23,6 +25,9 @@ const Rule uniform_loop_rule = {
         "PoCL adds barriers to a loop with a uniform exit test, even inside a divergent loop, and "
         "the results are wrong. Unless those barriers would be in safe shapes, the kernel starts "
         "with an `if else` that seems to diverge, after which PoCL adds none.",
+    .effects = SPVL_WRONG_RESULTS,
+    .symptom = "wrong results from a loop inside another that work-items leave at different times",
+    .advice = "declare the built-in ids and sizes as vectors of three size_t",
     .needs[POCL] = {.evidence = "wrong results on 7.1",
                     .link = POCL_SOURCE("VariableUniformityAnalysis.cc")},
 };

@@ -65,11 +65,30 @@ class InvariantChoice(Shapes):
 
     def test_a_condition_that_only_the_outer_loop_changes(self):
         test = "%t = OpULessThan %bool %outer_i %x"
-        self.assert_pinned(self.select, do_while("%y", do_while("%y", test, SELECT), name="outer"))
+        self.assert_pinned(
+            self.select, do_while("%y", do_while("%y", test, SELECT, USE), name="outer")
+        )
 
     def test_a_condition_that_only_an_earlier_loop_changes(self):
         earlier = do_while("%y", "%t = OpULessThan %bool %loop_i %x", name="loop")
         self.assert_pinned(self.select, earlier, do_while("%y", SELECT, USE))
+
+    def test_a_result_that_diverges_on_both_sides_stays(self):
+        own = "%p = OpPtrAccessChain %global_uint %own %loop_i\n%z = OpLoad %uint %p"
+        phi = when("%t", name="if") + "\n%picked = OpPhi %uint %uint_2 %if_if %y %if_then"
+        for choice in (SELECT, phi):
+            for other in ("%x", "%z", "%y", "%picked"):
+                mix = f"%sum = OpIAdd %uint %picked {other}\nOpStore %own %sum"
+                body = lines(DIVERGENT, do_while("%y", own, choice, mix, name="loop"))
+                if other in ("%x", "%z"):
+                    self.assert_untouched(body)
+                    self.assertIn(
+                        "OpLogicalNotEqual", self.rewrite(body.replace(mix, lines(mix, USE)))
+                    )
+                else:
+                    self.assertIn("OpLogicalNotEqual", self.rewrite(body))
+        both = SELECT.replace("%uint_2 %y", "%x %z")
+        self.assert_untouched(lines(DIVERGENT, do_while("%y", own, both, USE, name="loop")))
 
     def test_a_uniform_condition_stays(self):
         self.assert_untouched(do_while("%y", when("%uniform", WORK)))

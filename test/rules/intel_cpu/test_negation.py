@@ -25,9 +25,11 @@ class Negation(Shapes):
         )
         self.assert_shape(
             out,
-            """OpEntryPoint Kernel _ "k" _ $cell
-            $cell = OpVariable _ UniformConstant %float_n0
-            $zero = OpLoad %float $cell Volatile
+            """OpEntryPoint Kernel _ "k" _ $dimensions
+            OpDecorate $dimensions BuiltIn WorkDim
+            $bits = OpBitcast %uint %float_n0
+            $same = OpExtInst %uint _ u_min $bits _
+            $zero = OpBitcast %float $same
             %n = OpFSub %float $zero _
             OpFSub %float $zero _""",
         )
@@ -49,7 +51,7 @@ class Negation(Shapes):
             self.assertIn(f" {mask}\n", out)
             self.assert_shape(
                 out,
-                f"""$mask = OpLoad %{bits} _ Volatile
+                f"""$mask = OpExtInst %{bits} _ u_min _ _
                 $flipped = OpBitwiseXor %{bits} _ $mask
                 $n = OpBitcast %{kind} $flipped
                 OpStore _ $n""",
@@ -86,7 +88,7 @@ class Negation(Shapes):
             "OpFSub %float %float_m0 %f",
         ):
             out = self.rewrite(f"{SYNC}%r = {operation}")
-            self.assertRegex(out, r"OpVariable \S+ UniformConstant %float_n[01]\n")
+            self.assertRegex(out, r"OpBitcast %uint %float_n[01]\n.* u_min ")
             self.assertNotRegex(out, r"OpF\w+ %float .*%float_n")
 
     def test_constants_that_appear_after_inlining(self):
@@ -99,7 +101,9 @@ class Negation(Shapes):
                 f"{SYNC}%r = OpFunctionCall %float %helper %f %float_{constant}",
                 functions=helper(operation),
             )
-            self.assert_shape(out, "$zero = OpLoad %uint _ Volatile\nOpBitwiseXor %uint _ $zero")
+            self.assert_shape(
+                out, "$ones = OpNot _ _\n$zero = OpNot _ $ones\nOpBitwiseXor %uint _ $zero"
+            )
             self.assert_untouched(
                 f"{SYNC}%r = OpFunctionCall %float %helper %f %float_2", functions=helper(operation)
             )
@@ -126,7 +130,7 @@ class Negation(Shapes):
         either = "%b = OpSelect %float %c %f %float_m1\n"
         self.assertEqual(
             self.rewrite(f"{SYNC}{either}%r = OpFMul %float %b %float_m1").count(
-                "UniformConstant %float_n1"
+                "OpBitcast %uint %float_n1"
             ),
             1,
         )
@@ -138,7 +142,7 @@ class Negation(Shapes):
             )
             self.assert_shape(
                 out,
-                f"$cell = OpVariable _ UniformConstant _\n$m = OpLoad %uint $cell Volatile\n{opcode} %uint _ $m",
+                f"$m = OpExtInst %uint _ u_min %uint_2147483648 _\n{opcode} %uint _ $m",
             )
             self.assert_untouched(f"{SYNC}%r = {opcode} %uint %x %uint_0x80000000")
 

@@ -5,9 +5,7 @@ from ..shapes import Shapes
 class Int16Wrap(Shapes):
     rule = "int16-wrap"
     operands = "%a = OpUConvert %ushort %x\n%b = OpUConvert %ushort %y\n"
-    wrapped = """$real = OpConvertSToF %float _
-        $kept = OpExtInst %float _ fmax $real %float_n32768
-        $wrapped = OpConvertFToS %ushort $kept\n"""
+    wrapped = "$ones = OpNot %ushort _\n$wrapped = OpExtInst %ushort _ u_min _ $ones\n"
 
     def test_each_producer(self):
         for producer in ("OpIAdd", "OpISub", "OpIMul"):
@@ -15,7 +13,19 @@ class Int16Wrap(Shapes):
                 self.operands + f"%v = {producer} %ushort %a %b\n%t = OpSLessThan %bool %v %a"
             )
             self.assert_shape(out, self.wrapped + "OpSLessThan %bool $wrapped _")
-            self.assertEqual(out.count("fmax"), 1)
+            self.assertEqual(out.count("u_min"), 1)
+
+    def test_the_ones_rest_on_there_being_a_dimension(self):
+        self.assert_shape(
+            self.rewrite(self.operands + "%v = OpIAdd %ushort %a %b\n%t = OpIEqual %bool %v %a"),
+            """OpDecorate $built_in BuiltIn WorkDim
+            $dimensions = OpLoad %uint $built_in
+            $last = OpISub %uint $dimensions %uint_1
+            $zero = OpShiftRightLogical %uint $last %uint_2
+            $unknown = OpIMul %uint $zero %uint_5
+            $narrow = OpSConvert %ushort $unknown
+            OpNot %ushort $narrow""",
+        )
 
     def test_each_consumer(self):
         for consumer in [
@@ -63,14 +73,15 @@ class Int16Wrap(Shapes):
         out = self.rewrite(
             "%v = OpIAdd %v4ushort %undef_v4ushort %null_v4ushort\n%t = OpIEqual %v4bool %v %null_v4ushort"
         )
-        self.assertIn("OpConvertSToF %v4float", out)
+        self.assert_shape(out, "$v = OpExtInst %v4ushort _ u_min _ _\nOpIEqual %v4bool $v _")
 
     def test_unoptimized_c_is_kept_wide(self):
         out = self.rewrite(
             "%s = OpIAdd %uint %x %y\n%n = OpUConvert %ushort %s\n%w = OpSConvert %uint %n\n%t = OpSLessThan %bool %w %uint_9"
         )
         self.assert_shape(
-            out, "$w = OpSConvert %uint _\n$h = OpBitwiseXor %uint $w _\nOpSLessThan %bool $h _"
+            out,
+            "$w = OpSConvert %uint _\n$h = OpExtInst %uint _ u_min $w _\nOpSLessThan %bool $h _",
         )
 
     def test_safe_uses_stay(self):

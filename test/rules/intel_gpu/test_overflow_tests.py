@@ -19,7 +19,8 @@ class OverflowTests(Shapes):
             "%q = OpUDiv %uint %uint_0xffffffff %x\n%t = OpULessThan %bool %q %y",
         ]:
             self.assert_shape(
-                self.rewrite(test), "$zero = OpLoad _ _ Volatile\nOpBitwiseXor _ _ $zero"
+                self.rewrite(test),
+                "$ones = OpNot _ _\n$zero = OpNot _ $ones\nOpBitwiseXor _ _ $zero",
             )
 
     def test_other_uses_of_a_product_stay(self):

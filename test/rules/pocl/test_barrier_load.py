@@ -1,5 +1,7 @@
+import re
+
 from ..control import WORK, call, do_while, exported, helper, lines, when
-from ..shapes import BARRIER, Shapes
+from ..shapes import BARRIER, Shapes, legalize, module
 
 CELL = {"globals": "%cell = OpVariable %local_uint Workgroup", "notes": 'OpName %cell "cell"'}
 READ, USE, WRITE = "%r = OpLoad %uint %cell Aligned 4", "OpStore %out %r", "OpStore %cell %x"
@@ -12,8 +14,7 @@ class BarrierLoad(Shapes):
     def assert_pinned(self, *body, of="%cell", **kwargs):
         self.assert_shape(
             self.rewrite(lines(*body), **CELL | kwargs),
-            f"""$square = OpIMul %uint $zero $zero
-            $ones = OpNot %uint $square
+            f"""$ones = OpNot %uint _
             $loaded = OpLoad %uint {of} Aligned 4
             OpExtInst %uint _ u_min $loaded $ones""",
         )
@@ -33,7 +34,7 @@ class BarrierLoad(Shapes):
         self.assert_pinned(call(returns="uint"), BARRIER, WRITE, functions=reads)
 
     def test_the_caller_of_an_exported_function_may_write(self):
-        parts = exported(BARRIER, "%r = OpLoad %uint %own Aligned 4")
+        parts = exported(BARRIER, "%r = OpLoad %uint %own Aligned 4", "OpStore %own %r")
         self.assert_pinned(parts.pop("body"), of="_", **parts)
 
     def test_a_uniform_loop_counts_as_a_barrier(self):
@@ -58,7 +59,10 @@ class BarrierLoad(Shapes):
                 OpStore $variable $r Volatile
                 OpLoad %v2uint $variable Volatile""",
         }.items():
-            self.assert_shape(self.rewrite(lines(VARIABLE, read, BARRIER, WRITE), **CELL), pinned)
+            kind = re.search(r"%r = \w+ (%\w+)", read)
+            use = f"%o = OpBitcast %global_{kind[1][1:]} %out\nOpStore %o %r" if kind else ""
+            body = lines(VARIABLE, read, BARRIER, WRITE, use)
+            self.assert_shape(self.rewrite(body, **CELL), pinned)
 
     def test_a_volatile_read_keeps_a_private_variable_whole(self):
         table = "%t = OpVariable %private_a8_uint Function"
@@ -77,6 +81,37 @@ class BarrierLoad(Shapes):
         other = VARIABLE.replace("%v", "%w")
         self.assert_pinned(VARIABLE, other, "%p = OpSelect %private_uint %c %v %w", *rest, of="_")
         self.assert_stays(VARIABLE, "%p = OpCopyObject %private_uint %v", *rest)
+
+    def test_a_value_that_is_used_up_before_the_write_stays(self):
+        twice = "%t = OpIAdd %uint %r %r"
+        self.assert_stays(READ, twice, "OpStore %out %t", BARRIER, WRITE)
+        self.assert_pinned(READ, twice, BARRIER, WRITE, "OpStore %out %t")
+        self.assert_pinned(READ, twice, WRITE, "OpStore %out %t", BARRIER)
+        self.assert_pinned(READ, when("%c", USE), BARRIER, WRITE)
+
+    def test_a_stored_value_that_a_later_load_may_get(self):
+        again = "%again = OpLoad %uint %out Volatile"
+        self.assert_pinned(READ, USE, do_while("%y"), again, BARRIER, WRITE)
+        self.assert_stays(READ, USE, do_while("%y"), BARRIER, WRITE, again)
+        restrict = CELL["notes"] + "\nOpDecorate %out FuncParamAttr NoAlias"
+        self.assert_pinned(READ, USE, BARRIER, WRITE, again, notes=restrict)
+
+    def test_the_factors_of_a_product_that_is_a_call_stay(self):
+        def product(factors):
+            return f"""%p = OpBitcast %local_float %cell
+                %a = OpLoad %float %p
+                %b = OpLoad %float %p
+                %sum = OpExtInst %float %cl fma {factors}
+                {BARRIER}
+                OpStore %p %sum"""
+
+        self.assert_stays(product("%a %b %f"))
+        self.assertEqual(self.rewrite(product("%a %float_1 %b"), **CELL).count("u_min"), 2)
+
+    def test_pocl_before_7_repeats_no_load(self):
+        binary = module(lines(READ, BARRIER, WRITE, USE), **CELL)
+        self.assertEqual(legalize(binary, "--target=pocl:6.0"), binary)
+        self.assertNotEqual(legalize(binary, "--target=pocl:7.1"), binary)
 
     def test_loads_that_cannot_go_wrong_stay(self):
         self.assert_stays(WRITE, BARRIER, READ, USE)

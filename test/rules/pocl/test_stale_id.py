@@ -1,6 +1,6 @@
 import re
 
-from ..control import WORK, built_in, call, do_while, helper, imported, lines, when
+from ..control import WORK, built_in, call, do_while, for_loop, helper, imported, lines, when
 from ..shapes import BARRIER, Shapes, findings, module
 
 SOMETIMES = when("%uniform", BARRIER)
@@ -59,6 +59,11 @@ class StaleId(Shapes):
         self.assert_untouched(SOMETIMES)
         self.assert_untouched(lines(BARRIER, WORK, BARRIER))
         self.assert_untouched(lines(BARRIER, do_while("%y", BARRIER), when("%c", WORK)))
+
+    def test_an_arm_that_does_more_than_wait_stays(self):
+        self.assert_untouched(lines(BARRIER, when("%uniform", BARRIER, WORK)))
+        self.assert_untouched(lines(BARRIER, for_loop("%y", WORK, BARRIER), when("%c", WORK)))
+        self.assertIn("GlobalOffset", self.rewrite(lines(BARRIER, for_loop("%y", BARRIER))))
 
     def test_a_steered_kernel_needs_no_other_cure(self):
         found = findings(module(STALE + do_while("%x", do_while("%y"), BARRIER)), "--target=pocl")
