@@ -75,6 +75,14 @@ programs += executable(
   kwargs: program_settings,
 )
 
+programs += shared_module(
+  'timer-layer',
+  'programs/timer_layer.c',
+  c_args: gnu,
+  dependencies: opencl_headers,
+  kwargs: program_settings,
+)
+
 if level_zero.found()
   programs += level_zero_hook
   programs += executable(

@@ -182,6 +182,7 @@ def pretend_scenario(name):
         "refused_retains",
         "refused_releases",
         "reused_address",
+        "module_as_binary",
         "unseen_creation",
         "creation_during_release",
         "full_heap",
@@ -191,6 +192,17 @@ def pretend_scenario(name):
 )
 class PretendDriver(unittest.TestCase):
     """The layer's books, on a driver that refuses calls and reuses addresses on demand."""
+
+
+class LoaderWithNoLayers(unittest.TestCase):
+    def test_run_warns(self):
+        with tempfile.TemporaryDirectory() as folder:
+            compiler = ["cc", "-shared", "-x", "c", "-", "-o", Path(folder, "libOpenCL.so.1")]
+            tools.output(compiler, b"void clGetPlatformIDs(void) {}")
+            command = [tools.COMMAND, "run", "--", "true"]
+            old, new = tools.run(command, env={"LD_LIBRARY_PATH": folder}), tools.run(command)
+        self.assertIn(b"libOpenCL.so.1 takes no layers", old.stderr)
+        self.assertEqual((old.returncode, new.returncode, new.stderr), (0, 0, b""))
 
 
 class Wrapper(Base):

@@ -1,4 +1,4 @@
-"""The Level Zero wrapper, through the real loader, to a test driver that calls ocloc."""
+"""The Level Zero wrapper and hook, through the real loader, to a test driver that calls ocloc."""
 
 import tempfile
 import unittest
@@ -13,8 +13,11 @@ CLIENT = tools.BUILD / "test/level-zero-client"
 MODULES = [case(name).module() for name in ("wide-arithmetic/carry-loop", "version/version-1-6")]
 
 
-class LevelZero(unittest.TestCase):
+class Base(unittest.TestCase):
     def create(self, how, modules, chain="", **env):
+        return self.launch([CLIENT, how, chain], modules, **env)
+
+    def launch(self, program, modules, **env):
         """The exit status, and what the driver was given."""
         need("igc-12504")
         require(CLIENT.exists(), "libze-dev")
@@ -22,9 +25,10 @@ class LevelZero(unittest.TestCase):
         with tempfile.TemporaryDirectory() as folder:
             for number, module in enumerate(modules):
                 Path(folder, str(number)).write_bytes(module)
-            command = [CLIENT, how, chain, *range(len(modules))]
+            command = [*program, *range(len(modules))]
             result = tools.run(command, cwd=Path(folder), env=env)
         lines = result.stdout.decode().splitlines()
+        self.printed, self.said = lines, result.stderr.decode()
         reports = ("spirv ", "native ", "extension ", "another program")
         return result.returncode, [line for line in lines if line.startswith(reports)]
 
@@ -34,6 +38,8 @@ class LevelZero(unittest.TestCase):
     def given_legal(self, modules):
         return self.given(tools.legalize(module, "--target=intel-gpu") for module in modules)
 
+
+class Wrapper(Base):
     def test_one_module_and_several(self):
         for modules, chain in [(MODULES[:1], ""), (MODULES, "P")]:
             self.assertEqual(self.create("plain", modules, chain), (3, self.given(modules)))
@@ -72,3 +78,35 @@ class LevelZero(unittest.TestCase):
             self.create("wrapper", MODULES[:1], TEST_VENDOR_ID="0x10de"),
             (3, self.given(MODULES[:1])),
         )
+
+
+class UnmodifiedProgram(Base):
+    UNDER_RUN = (tools.COMMAND, "run", "--")
+
+    def test_linked_to_the_loader(self):
+        for modules, chain, env in [(MODULES[:1], "", {}), (MODULES, "P", {"LD_BIND_NOW": "1"})]:
+            outcome = self.launch([*self.UNDER_RUN, CLIENT, "plain", chain], modules, **env)
+            self.assertEqual(outcome, (0, self.given_legal(modules)))
+
+    def test_julia_which_opens_the_loader(self):
+        need("julia")
+        loader = tools.output(["cc", "-print-file-name=libze_loader.so.1"]).decode().strip()
+        script = Path(__file__).with_name("level_zero.jl")
+        julia = [tools.LAB / "julia/bin/julia", "--startup-file=no", script, loader]
+        one = MODULES[:1]
+        self.assertEqual(self.launch(julia, one), (3, self.given(one)))
+        self.assertEqual(self.launch([*self.UNDER_RUN, *julia], one), (0, self.given_legal(one)))
+
+    def test_the_log_and_the_tag_for_caches(self):
+        program, names = [*self.UNDER_RUN, CLIENT, "plain", ""], []
+        for env, line in [
+            ({}, r"rewrote wide-arithmetic.*; driver: intel-gpu \(Level Zero\); kernels: k\n"),
+            ({"SPV_LEGALIZE_DISABLE": "int16-wrap"}, "rewrote wide-arithmetic"),
+            ({"TEST_VENDOR_ID": "0x10de"}, "unchanged: no rule is on for this driver"),
+        ]:
+            self.launch(program, MODULES[:1], SPV_LEGALIZE_LOG="1", **env)
+            self.assertRegex(self.said, r"spv-legalize: module \w{16}: " + line)
+            names.append(self.printed[0])
+        self.assertRegex(names[0], r"^device Pretend spv-legalize-\w{16}$")
+        self.assertNotEqual(names[0], names[1])
+        self.assertEqual(names[2], "device Pretend")

@@ -63,6 +63,10 @@ int main(int argc, char **argv)
     CHECK(!zeContextCreate(driver, &(ze_context_desc_t){.stype = ZE_STRUCTURE_TYPE_CONTEXT_DESC},
                            &context));
 
+    ze_device_properties_t properties = {.stype = ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES};
+    CHECK(!zeDeviceGetProperties(device, &properties));
+    printf("device %s\n", properties.name);
+
     const ze_module_constants_t constants = {1, (uint32_t[]){7}, (const void *[]){&(uint32_t){42}}};
     const ze_module_constants_t *all_constants[MAX_MODULES];
     const uint8_t *modules[MAX_MODULES];

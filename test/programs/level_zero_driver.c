@@ -5,6 +5,7 @@
 #include <level_zero/ze_ddi.h>
 #include <spawn.h>
 #include <stdbool.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -35,6 +36,7 @@ static ze_result_t get_properties(ze_device_handle_t device, ze_device_propertie
 {
     (void)device;
     const char *vendor = getenv("TEST_VENDOR_ID");
+    strcpy(properties->name, "Pretend");
     properties->type = ZE_DEVICE_TYPE_GPU;
     properties->vendorId = vendor ? (uint32_t)strtoul(vendor, NULL, 0) : 0x8086;
     return ZE_RESULT_SUCCESS;

@@ -275,6 +275,14 @@ static void reused_address(void)
     check_il(create(module));
 }
 
+static void module_as_binary(void)
+{
+    cl_int status;
+    check_il(cl.clCreateProgramWithBinary(context, 1, &device, &module.size,
+                                          &(const unsigned char *){module.bytes}, NULL, &status));
+    CHECK(pretend.il_size > module.size);
+}
+
 /* As after a vendor's extension made a program with no IL. */
 static void unseen_creation(void)
 {
@@ -344,6 +352,7 @@ static bool run_pretend_scenario(const char *name, const char *layer)
         {"pretend-refused_retains", refused_retains},
         {"pretend-refused_releases", refused_releases},
         {"pretend-reused_address", reused_address},
+        {"pretend-module_as_binary", module_as_binary},
         {"pretend-unseen_creation", unseen_creation},
         {"pretend-creation_during_release", creation_during_release},
         {"pretend-full_heap", full_heap},

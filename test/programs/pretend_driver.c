@@ -45,7 +45,7 @@ static cl_program pretend_binary(cl_context in, cl_uint count, const cl_device_i
                                  const size_t *sizes, const unsigned char **binaries,
                                  cl_int *statuses, cl_int *status)
 {
-    return pretend_other();
+    return count ? pretend_il(in, binaries[0], sizes[0], status) : pretend_other();
 }
 
 static cl_program pretend_built_ins(cl_context in, cl_uint count, const cl_device_id *devices,

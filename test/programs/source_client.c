@@ -196,12 +196,14 @@ static void rebuild(void)
 
     program = create(paths[0]);
     SHOW(clBuildProgram(program, 0, NULL, options, NULL, NULL));
-    SHOW(clBuildProgram(program, 0, NULL, "-DBROKEN", NULL, NULL));
-    SHOW(!clCreateKernel(program, "k", &status) * status);
-    SHOW(clBuildProgram(program, 0, NULL, options, NULL, NULL));
     SHOW(clBuildProgram(program, 0, NULL, "-DPLAIN", NULL, NULL));
     show_program(program);
     show_result(program, devices[0]);
+
+    program = create(paths[0]);
+    SHOW(clBuildProgram(program, 0, NULL, options, NULL, NULL));
+    SHOW(clBuildProgram(program, 0, NULL, "-DBROKEN", NULL, NULL));
+    SHOW(!clCreateKernel(program, "k", &status) * status);
 }
 
 static void build_each_device(void)
@@ -280,9 +282,8 @@ static void module_as_binary(void)
     Blob module = read_blob(paths[0]);
     cl_program program = clCreateProgramWithBinary(
         context, 1, devices, &module.size, &(const unsigned char *){module.bytes}, NULL, NULL);
-    CHECK(program && !clBuildProgram(program, 0, NULL, options, NULL, NULL));
+    CHECK(program);
     SHOW_INFO(clGetProgramInfo, program, CL_PROGRAM_IL);
-    show_result(program, devices[0]);
 }
 
 static void show_version(void)

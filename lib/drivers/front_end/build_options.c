@@ -71,6 +71,8 @@ static bool add_option(BuildOptions *options, const char *word)
         text_word(&options->for_clang, "%s", word);
     if (audience & FOR_DRIVER)
         text_print(&options->for_driver, "%s ", word);
+    if (!strcmp(word, "-cl-opt-disable"))
+        text_word(&options->for_clang, "-U__OPTIMIZE__");
     options->wants_uniform_groups |= !strcmp(word, "-cl-uniform-work-group-size");
     return is_known;
 }

@@ -55,6 +55,9 @@ static void try_twin(Plan *plan, const Call *call, const Text *objects, Build *b
         plan->problem = "the driver did not build it unoptimized";
     else
         make_twin(plan, call->program, objects, build);
+
+    /* Once the source does not compile, Intel's CPU runtime keeps that build's options and log. */
+    build->is_unoptimized = optimizes_in_builds(plan);
     text_free(&options);
 }
 

@@ -20,7 +20,8 @@ typedef struct Build {
     bool has_uniform_groups;
 } Build;
 
-#define UNOPTIMIZED " -cl-opt-disable"
+/* With the macro, the source sees no difference. */
+#define UNOPTIMIZED " -D__OPTIMIZE__ -cl-opt-disable"
 
 typedef struct Program {
     Record record;

@@ -4,8 +4,9 @@
 
 Text harmless_options(const Plan *plan, const char *options)
 {
+    bool is_harmless = !optimizes_in_builds(plan) || (options && strstr(options, "-cl-opt-disable"));
     Text text = {0};
-    text_print(&text, "%s%s", options ? options : "", optimizes_in_builds(plan) ? UNOPTIMIZED : "");
+    text_print(&text, "%s%s", options ? options : "", is_harmless ? "" : UNOPTIMIZED);
     return text;
 }
 
@@ -17,24 +18,34 @@ bool is_built_for(cl_program program, cl_device_id device)
     return status == CL_BUILD_SUCCESS;
 }
 
-typedef struct Interface {
-    size_t argument_count, required_size[3];
-} Interface;
+/* PoCL forgets a device's build when the program is built for another, and then has no size. */
+static bool have_same_size(cl_kernel own, cl_kernel twin, cl_device_id device)
+{
+    size_t wanted[3], found[3];
+    const cl_kernel_work_group_info name = CL_KERNEL_COMPILE_WORK_GROUP_SIZE;
+    return next->clGetKernelWorkGroupInfo(own, device, name, sizeof wanted, wanted, NULL) ||
+           (!next->clGetKernelWorkGroupInfo(twin, device, name, sizeof found, found, NULL) &&
+            !memcmp(wanted, found, sizeof found));
+}
 
-static bool read_interface(cl_program program, const char *name, cl_device_id device,
-                           Interface *interface)
+static cl_uint argument_count(cl_kernel kernel)
 {
     cl_uint count = 0;
-    cl_kernel kernel = next->clCreateKernel(program, name, NULL);
-    bool is_read =
-        kernel && !next->clGetKernelInfo(kernel, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL) &&
-        !next->clGetKernelWorkGroupInfo(kernel, device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
-                                        sizeof interface->required_size, interface->required_size,
-                                        NULL);
-    interface->argument_count = count;
-    if (kernel)
-        next->clReleaseKernel(kernel);
-    return is_read;
+    next->clGetKernelInfo(kernel, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL);
+    return count;
+}
+
+static bool have_same_kernel(cl_program own, cl_program twin, const char *name, cl_device_id device)
+{
+    cl_kernel wanted = next->clCreateKernel(own, name, NULL);
+    cl_kernel found = next->clCreateKernel(twin, name, NULL);
+    bool is_same = wanted && found && argument_count(wanted) == argument_count(found) &&
+                   have_same_size(wanted, found, device);
+    if (wanted)
+        next->clReleaseKernel(wanted);
+    if (found)
+        next->clReleaseKernel(found);
+    return is_same;
 }
 
 static size_t kernel_count(cl_program program)
@@ -50,12 +61,8 @@ static bool have_same_kernels(cl_program own, cl_program twin, cl_device_id devi
     if (kernel_count(own))
         READ_INFO(&names, clGetProgramInfo, own, CL_PROGRAM_KERNEL_NAMES);
     bool are_same = !names.has_failed && kernel_count(own) == kernel_count(twin);
-    for (char *rest = names.data, *name; are_same && (name = strsep(&rest, ";"));) {
-        Interface wanted, found;
-        are_same = read_interface(own, name, device, &wanted) &&
-                   read_interface(twin, name, device, &found) &&
-                   !memcmp(&wanted, &found, sizeof found);
-    }
+    for (char *rest = names.data, *name; are_same && (name = strsep(&rest, ";"));)
+        are_same = have_same_kernel(own, twin, name, device);
     text_free(&names);
     return are_same;
 }
