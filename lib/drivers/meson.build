@@ -94,11 +94,10 @@ if level_zero.found()
   )
   level_zero_hook = shared_module(
     'spv-legalize-level-zero-hook',
-    handover_sources + files('level_zero_hook.c', 'level_zero_module.c'),
+    handover_sources + files('level_zero_hook.c', 'level_zero_module.c', 'redirect.c'),
     dependencies: [
       embedded_core,
       level_zero.partial_dependency(compile_args: true, includes: true),
-      dependency('dl'),
     ],
     link_args: '-Wl,--exclude-libs=ALL',
     kwargs: driver_settings,

@@ -168,7 +168,9 @@ def same_macros(driver):
         for options in ("", '-cl-std=CL3.0 -cl-fast-relaxed-math -D MINE="2 + 3"'):
             plain, layered = self.compare(driver, "run", [macro_values(names)], options, FORCED)
             self.assertIn("built a twin", layered.log[0])
-            self.assertEqual(dict(zip(names, layered.results[0])), dict(zip(names, plain.results[0])))
+            self.assertEqual(
+                dict(zip(names, layered.results[0])), dict(zip(names, plain.results[0]))
+            )
 
     return test
 
@@ -182,7 +184,9 @@ class TwinSeesTheSame(Base):
         self.assert_cured(*self.compare(CPU, sources=[source], options='-I "a b"'))
 
     def test_intels_built_in_functions(self):
-        source = BUGGY.replace("+ seen", "+ intel_sub_group_shuffle(seen, get_sub_group_local_id())")
+        source = BUGGY.replace(
+            "+ seen", "+ intel_sub_group_shuffle(seen, get_sub_group_local_id())"
+        )
         self.assert_cured(*self.compare(CPU, sources=[source]))
 
     def test_another_front_end(self):
@@ -273,7 +277,9 @@ def with_a_full_cache(driver):
         del env["PYOPENCL_NO_CACHE"]
 
         def outcome(*prefix, **more):
-            result = tools.run([*prefix, *PYOPENCL_PYTHON, PYOPENCL], BUGGY.encode(), env=env | more)
+            result = tools.run(
+                [*prefix, *PYOPENCL_PYTHON, PYOPENCL], BUGGY.encode(), env=env | more
+            )
             self.assertEqual(result.returncode, 0, result.stderr.decode())
             kinds = re.findall(r"spv-legalize: (\w+)", result.stderr.decode())
             return [int(word) for word in result.stdout.split()] == RIGHT, kinds
@@ -295,7 +301,9 @@ class Binaries(Base):
         version, short_buffer = self.client(CPU, "version", env={}).answers
         self.assertEqual(len({run[0] for run in runs}), len(switches))
         for run in runs:
-            self.assertEqual([re.sub(r" spv-legalize-\w{16}", "", run[0]), run[1]], [version, short_buffer])
+            self.assertEqual(
+                [re.sub(r" spv-legalize-\w{16}", "", run[0]), run[1]], [version, short_buffer]
+            )
 
     def test_spirv_as_a_binary(self):
         module = compile_opencl(BUGGY, "llvm-15", "-O2", "-cl-std=CL1.2")

@@ -47,10 +47,10 @@ static cl_int CL_API_CALL compile(cl_program program, cl_uint count, const cl_de
     return status;
 }
 
-static cl_program CL_API_CALL link_up(cl_context context, cl_uint count, const cl_device_id *devices,
-                                      const char *options, cl_uint input_count,
-                                      const cl_program *inputs, Notify notify, void *data,
-                                      cl_int *status)
+static cl_program CL_API_CALL link_up(cl_context context, cl_uint count,
+                                      const cl_device_id *devices, const char *options,
+                                      cl_uint input_count, const cl_program *inputs, Notify notify,
+                                      void *data, cl_int *status)
 {
     double start = seconds();
     cl_program program = next->clLinkProgram(context, count, devices, options, input_count, inputs,

@@ -4,7 +4,8 @@
 
 Text harmless_options(const Plan *plan, const char *options)
 {
-    bool is_harmless = !optimizes_in_builds(plan) || (options && strstr(options, "-cl-opt-disable"));
+    bool is_harmless =
+        !optimizes_in_builds(plan) || (options && strstr(options, "-cl-opt-disable"));
     Text text = {0};
     text_print(&text, "%s%s", options ? options : "", is_harmless ? "" : UNOPTIMIZED);
     return text;
