@@ -3,11 +3,17 @@ import tempfile
 import unittest
 
 from lab import drivers, tools
-from lab.cases import case
+from lab.cases import CASES, case
 from product.folder import UNLINKABLE, InFolder
 from rules.shapes import module
 
-from .needs import need
+from .needs import need, notice
+
+
+def too_new_for_our_assembler():
+    """The command links the system's SPIRV-Tools, and not the pinned ones."""
+    canaries = [canary for canary in CASES if canary.header.get("probe")]
+    return {c.rule for c in canaries if tools.run(["spirv-as", c.path, "-o", "-"]).returncode}
 
 
 class Probe(unittest.TestCase):
@@ -17,7 +23,11 @@ class Probe(unittest.TestCase):
             [tools.COMMAND, "probe", "--report=json"], env=drivers.environment("cpu-2026.2")
         )
         (device,) = json.loads(result.stdout)["devices"]
-        bugs = {bug["rule"]: bug for bug in device["bugs"]}
+        bugs = {bug["rule"]: bug for bug in device["bugs"] if bug["tried"]}
+        untried = {bug["rule"] for bug in device["bugs"]} - set(bugs)
+        self.assertEqual(untried, too_new_for_our_assembler())
+        if untried:
+            notice(f"probe needs a newer SPIRV-Tools to try {', '.join(sorted(untried))}")
         self.assertEqual((result.returncode, device["family"]), (0, "intel-cpu"))
         self.assertEqual(
             [bugs[rule]["before"] for rule in ("negation", "aggregates", "version")],

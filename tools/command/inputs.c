@@ -54,9 +54,12 @@ static void add_task(Plan *plan, const char *input, const char *name, char *erro
         task->output = format("%s", a->in_place ? input : a->output);
         return;
     }
-    task->output = is_source(name)
-                       ? format("%s/%.*s.spv", a->output, (int)(strrchr(name, '.') - name), name)
-                       : format("%s/%s", a->output, name);
+    task->output = format("%s/%s", a->output, name);
+    if (is_source(input)) {
+        char *source = task->output;
+        task->output = format("%.*s.spv", (int)(strlen(source) - strlen(".cl")), source);
+        free(source);
+    }
     char *resolved = realpath(input, NULL);
     if (resolved)
         remember(&plan->inputs, resolved);

@@ -19,8 +19,11 @@ static Verdict run_canary(const Probe *probe, const Device *device, const Canary
 {
     Bytes module = {0};
     char *error = assemble(canary->assembly, strlen(canary->assembly), -1, &module);
-    if (error)
-        die(error);
+    if (error) {
+        free(error);
+        free(module.data);
+        return (Verdict){canary->rule, .is_too_new = true};
+    }
     spvl_options *options = options_for(device);
     Verdict verdict = {canary->rule, .is_in_table = spvl_options_is_enabled(options, canary->rule)};
     spvl_options_enable(options, canary->rule);

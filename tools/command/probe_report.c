@@ -58,6 +58,10 @@ static void print_row(size_t index, const Verdict *v)
     (void)index;
     bool is_present = v->before != RIGHT;
     printf("  %-20s ", v->rule);
+    if (v->is_too_new) {
+        puts("NOT TRIED: needs a build of spv-legalize with a newer SPIRV-Tools");
+        return;
+    }
     if (is_present)
         printf("present:  %-8s ", outcome_names[v->before]);
     else
@@ -141,6 +145,15 @@ static void print_bug(size_t index, const Verdict *v)
 {
     bool is_present = v->before != RIGHT;
     printf("%s\n    {\"rule\": \"%s\"", index ? "," : "", v->rule);
+    print_flag("tried", !v->is_too_new);
+    if (v->is_too_new) {
+        static const char *const keys[] = {"before", "after",    "present",
+                                           "cured",  "in_table", "table_agrees"};
+        for (size_t i = 0; i < COUNT_OF(keys); i++)
+            print_member(keys[i], NULL);
+        putchar('}');
+        return;
+    }
     print_member("before", outcome_names[v->before]);
     print_member("after", outcome_names[v->after]);
     print_flag("present", is_present);

@@ -8,6 +8,7 @@ typedef struct Verdict {
     const char *rule;
     Outcome before, after;
     bool is_in_table;
+    bool is_too_new; /* for our SPIRV-Tools to assemble its canary, which then did not run */
 } Verdict;
 
 /* What a rule did for a module. A needed one is among the fewest that make it build. */

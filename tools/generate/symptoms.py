@@ -39,7 +39,7 @@ def section_of(name: str) -> str:
 
 def row(rule: dict[str, Any]) -> str:
     symptom = rule["symptom"].replace("|", "\\|")
-    if symptom.split()[0].isalpha():
+    if symptom.split()[0].replace("-", "").isalpha():
         symptom = symptom[0].upper() + symptom[1:]
     link = section_of(rule["rule"])
     return f"| {symptom} | [{rule['rule']}]({link}) | {', '.join(rule['drivers'])} |"
