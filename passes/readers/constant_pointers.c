@@ -41,10 +41,11 @@ static void repair_chain(Module *m, const Inst *inst)
     report_rewrite(m, inst);
 }
 
+/* A variable is no constant, but a cast of it is. */
 static bool needs_cast(const Module *m, Id value, Id type)
 {
-    return type_of(m, value) != type && is_pointer(m, type) &&
-           pointer_storage(m, value) == storage_class(m, type);
+    return is_pointer(m, type) && pointer_storage(m, value) == storage_class(m, type) &&
+           (type_of(m, value) != type || is_a(def(m, value), OP_VARIABLE));
 }
 
 /* `is_late` holds the composites that have become specialization constants. */
@@ -54,12 +55,12 @@ static void repair_composite(Module *m, const Inst *inst, IdMap *is_late)
     cursor_before(m, inst);
     for (uint32_t i = 0; i < arg_count(inst); i++) {
         const Inst *member = def(m, inst->arg[i]);
-        has_late_member |= id_get(is_late, inst->arg[i]) || is_a(member, OP_VARIABLE) ||
+        has_late_member |= id_get(is_late, inst->arg[i]) ||
                            (is_a(member, OP_CONSTANT) && op(member) >= SpvOpSpecConstantTrue &&
                             op(member) <= SpvOpSpecConstantOp);
         Id type = member_type(m, inst->type, i);
         if (needs_cast(m, inst->arg[i], type)) {
-            Id cast = constant_cast(m, type, inst->arg[i]);
+            Id cast = EMIT(m, SpvOpSpecConstantOp, type, SpvOpBitcast, inst->arg[i]);
             ((Inst *)edit_operands(m, inst))->arg[i] = cast;
             has_cast = true;
         }
@@ -72,7 +73,7 @@ static void repair_composite(Module *m, const Inst *inst, IdMap *is_late)
     }
 }
 
-static bool may_have_late_members(const Module *m)
+static bool has_specialization(const Module *m)
 {
     for (uint32_t opcode = SpvOpSpecConstantTrue; opcode <= SpvOpSpecConstantOp; opcode++) {
         if (has_op(m, opcode))
@@ -83,13 +84,16 @@ static bool may_have_late_members(const Module *m)
 
 static void repair_constant_pointers(Module *m)
 {
-    if (!may_have_late_members(m))
-        return;
+    bool may_be_late = has_specialization(m);
     IdMap is_late = id_map(m, &m->scratch);
     FOR_EACH_OP (inst, m, SpvOpSpecConstantOp)
         repair_chain(m, inst);
-    FOR_EACH_OP (inst, m, SpvOpConstantComposite)
-        repair_composite(m, inst, &is_late);
+    FOR_EACH_OP (inst, m, SpvOpConstantComposite) {
+        Id first = member_type(m, inst->type, 0);
+        if (may_be_late || is_pointer(m, first) || is_aggregate(m, first) ||
+            op(def(m, inst->type)) == SpvOpTypeStruct)
+            repair_composite(m, inst, &is_late);
+    }
     FOR_EACH_OP (inst, m, SpvOpSpecConstantComposite)
         repair_composite(m, inst, &is_late);
 }

@@ -1,6 +1,5 @@
-/* rusticl has no variables of program scope in global memory, and takes no address in an
- * initializer. It does have constant ones, and keeps those in global memory, so an address of one
- * serves as a global pointer. */
+/* rusticl has no variables of program scope in global memory. It does have constant ones, and keeps
+ * those in global memory, so an address of one serves as a global pointer. */
 #include "analysis/calls.h"
 #include "analysis/pointers.h"
 #include "analysis/symbols.h"
@@ -132,24 +131,8 @@ static const char *why_it_must_stay(Variables *v, const Inst *variable)
     return NULL;
 }
 
-static void report_address_tables(Module *m)
-{
-    static const uint32_t holders[] = {SpvOpSpecConstantOp, SpvOpSpecConstantComposite};
-    for (size_t i = 0; i < COUNT_OF(holders); i++) {
-        FOR_EACH_OP (inst, m, holders[i]) {
-            for (uint32_t arg = i == 0; arg < arg_count(inst) && (i || arg < 2); arg++) {
-                if (is_a(def(m, inst->arg[arg]), OP_VARIABLE)) {
-                    report_left(m, inst, "rusticl takes no address in an initializer");
-                    return;
-                }
-            }
-        }
-    }
-}
-
 static void remove_program_variables(Module *m)
 {
-    report_address_tables(m);
     Numbers variables = {0};
     FOR_EACH_IN_CLASS (variable, m, OP_VARIABLE) {
         if (is_program_variable(m, variable))
@@ -183,7 +166,7 @@ const Rule program_variables_rule = {
                    "written becomes a constant variable, and one that is never used is removed.",
     .effects = SPVL_CRASH | SPVL_REFUSAL,
     .symptom = "`spirv_to_nir failed`, or `Unsupported intrinsic` with `load_global_base_ptr`",
-    .advice = "pass the data in a buffer argument, with offsets in place of pointers",
+    .advice = "pass the data in a buffer argument",
     .loses = "access to those variables from the host and other modules",
     .needs[RUSTICL] = {.evidence = "crashes 25.0; refused by 26.1"},
 };

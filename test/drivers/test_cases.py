@@ -24,16 +24,13 @@ def listed_rules():
 
 
 def cases_for(driver):
-    """All that it can run, or for a sampled driver one of each rule and those that it is canary of."""
+    """All, or for a sampled driver one of each rule and those that it is canary of."""
     return [
         case
         for case in CASES
-        if case.is_curable_on(driver)
-        and (
-            driver not in drivers.SAMPLED_DRIVERS
-            or "probe" in case.header
-            or case.header.get("canary") == driver
-        )
+        if driver not in drivers.SAMPLED_DRIVERS
+        or "probe" in case.header
+        or case.header.get("canary") == driver
     ]
 
 
@@ -41,7 +38,8 @@ def cured(driver):
     def verdict(case, is_on):
         module = case.module()
         outputs = {tools.legalize(module, f"--target={drivers.family(driver)}")}
-        if is_on[case.rule] and driver not in drivers.SAMPLED_DRIVERS:
+        needs_target = not is_on[case.rule] or driver in case.header.get("targeted", "").split()
+        if not needs_target and driver not in drivers.SAMPLED_DRIVERS:
             outputs.add(tools.legalize(module))
         gpus = [case.header.get("gpu", "tgllp")]
         if (case.rule, driver) == ("int16-wrap", "igc-2"):

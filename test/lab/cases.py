@@ -3,7 +3,8 @@
 Comment lines give the SPIR-V version, the launch (`run`), the CRC-32 of the output buffer
 (`expect`), a driver that fails on the original (`canary`), whether to run IGC's IR (`igc`), a
 GPU to compile for if the usual one will not do (`gpu`), and whether `probe` runs it (`probe`).
-A case may say why it is `invalid`, and name the families or drivers on which it is `incurable`.
+A case may say why it is `invalid`, and name the drivers on which it needs a rule that is off unless they
+are `targeted`.
 """
 
 import re
@@ -22,9 +23,6 @@ class Case:
 
     def module(self) -> bytes:
         return assemble(self.path.read_text(), self.header["Version"])
-
-    def is_curable_on(self, driver: str) -> bool:
-        return not {driver, drivers.family(driver)} & set(self.header.get("incurable", "").split())
 
     def verdict(self, driver: str, module: bytes, device: str = "tgllp") -> str:
         launch, expected = self.header["run"], self.header["expect"]

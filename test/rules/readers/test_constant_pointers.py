@@ -34,8 +34,16 @@ class ConstantPointers(Shapes):
 
     def test_a_member_of_the_wrong_type(self):
         rows = "\n%rows = OpSpecConstantComposite %a2_constant_uint %p %t"
-        out = self.repair("does not match", "", self.chain("%null_uint %ulong_4", "uint") + rows)
+        out = self.repair(
+            "OpSpecConstantComposite", "", self.chain("%null_uint %ulong_4", "uint") + rows
+        )
         self.assert_shape(out, "$c = OpSpecConstantOp _ Bitcast _\nOpSpecConstantComposite _ _ $c")
+
+    def test_a_variable_as_a_member(self):
+        table = """%t = OpVariable %constant_uint UniformConstant %uint_1
+            %rows = OpConstantComposite %a1_constant_uint %t"""
+        out = self.repair("must only have constant", "", table)
+        self.assert_shape(out, "$c = OpSpecConstantOp _ Bitcast _\nOpSpecConstantComposite _ $c")
 
     def test_composites_around_a_specialization_constant(self):
         nested = """%n = OpSpecConstant %uint 1
