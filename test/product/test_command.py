@@ -27,7 +27,7 @@ class Basics(InFolder):
         for arguments, message in [
             (
                 ["--disable=negation,x", "--check"],
-                b"unknown rule 'x'; the rules are all, non-semantic",
+                b"unknown rule 'x'; the rules are all, ",
             ),
             (["--explain=x"], b"unknown rule"),
             (["--target=amd", "--check"], b"intel-cpu, intel-gpu, pocl and rusticl"),
@@ -59,7 +59,8 @@ class Basics(InFolder):
 
     def test_text_in_and_out(self):
         self.command("bad.spv", "-o", "out.spvasm")
-        self.assertIn(b"Volatile", self.read("out.spvasm"))
+        self.assertRegex(self.read("out.spvasm"), rb"^; SPIR-V\n")
+        self.assertNotIn(b"OpFNegate", self.read("out.spvasm"))
         self.command("out.spvasm", "-o", "again.spv", "--validate")
         self.assertEqual(
             (len(self.read("again.spv")), self.read("again.spv")[4:8]), (len(CURED), CURED[4:8])

@@ -2,6 +2,7 @@ import json
 import os
 
 from lab import tools
+from lab.cases import CASES
 from rules.shapes import BARRIER, module
 
 from .folder import BAD, UNFIXABLE, InFolder
@@ -28,7 +29,7 @@ class Reports(InFolder):
     def test_check(self):
         self.assertRegex(
             self.command("--check", "bad.spv", status=1).stdout,
-            rb"^bad.spv: kernel k\n  negation: .* on intel-cpu; 2 places\n$",
+            rb"^bad.spv: kernel k\n  negation: wrong results on intel-cpu; 2 places\n$",
         )
         self.assertEqual(self.command("--check", "good.spv").stdout, b"")
         self.assertEqual(self.read("bad.spv"), BAD)
@@ -42,6 +43,20 @@ class Reports(InFolder):
         )
         self.command("--strict", "new.spv", "-o", "out.spv", status=1)
         self.assertEqual(self.read("out.spv"), UNFIXABLE)
+
+    def test_a_costly_cure_names_its_cause(self):
+        (canary,) = [c for c in CASES if c.rule == "barrier-tail" and c.header.get("probe")]
+        self.write("slow.spv", canary.module())
+        arguments = ["--target=pocl", "slow.spv"]
+        findings = json.loads(self.command("--report=json", *arguments).stdout)["files"][0][
+            "findings"
+        ]
+        cause = next(f["slow_because"] for f in findings if f["rule"] == "barrier-tail").encode()
+        self.assertIn(
+            b"may be slower: " + cause, self.command("--check", *arguments, status=1).stdout
+        )
+        self.assertIn(b"why: " + cause, self.command("-o", "out.spv", *arguments).stderr)
+        self.assertEqual(self.command("-q", "-o", "out.spv", *arguments).stderr, b"")
 
     def test_diff(self):
         self.assertRegex(
