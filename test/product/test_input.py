@@ -128,7 +128,7 @@ class Taken(unittest.TestCase):
             %changed = OpCompositeInsert %pair %x %v 0
             OpBranch %late
             %unreached = OpLabel"""
-        text = tools.disassemble(tools.legalize(module(body)))
+        text = tools.disassemble(tools.legalize(module(body), "--disable=block-order"))
         self.assertRegex(text, r"(?s)OpStore %\d+ (%\d+)\n.*\1 = OpLoad %uint")
 
     def test_line_information_reaches_the_report_and_survives(self):
