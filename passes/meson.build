@@ -29,6 +29,7 @@ foreach unit : [
   'pocl/safe_shapes',
   'pocl/steering',
   'pocl/survey',
+  'pocl/unset_variables',
 ]
   pass_headers += files(unit + '.h')
   pass_sources += files(unit + '.c')

@@ -20,7 +20,8 @@ static bool is_declared(const Module *m, const Hint *hint)
 static void drop_decoration(Module *m, const Hint *hint, const Inst *inst, uint32_t at)
 {
     uint32_t decoration = optional_word(inst, at), mode = optional_word(inst, at + 1);
-    if (is_in(hint->decorations, decoration))
+    if (is_in(hint->decorations, decoration) ||
+        (decoration == SpvDecorationFuncParamAttr && hint->attribute && mode == hint->attribute))
         remove_inst(m, inst);
     else if (decoration == SpvDecorationFPFastMathMode && mode & hint->fast_math)
         edit_operands(m, inst)[at + 1] &= ~hint->fast_math;
@@ -80,6 +81,18 @@ static void drop_memory_operands(Module *m, const Hint *hint, uint32_t opcode, u
     }
 }
 
+static void drop_loop_controls(Module *m, const Hint *hint, uint32_t opcode, uint32_t mask_at)
+{
+    const uint32_t without_word = SpvLoopControlUnrollMask | SpvLoopControlDontUnrollMask |
+                                  SpvLoopControlDependencyInfiniteMask;
+    FOR_EACH_OP (inst, m, opcode) {
+        uint32_t mask = optional_word(inst, mask_at), staying = mask & ~hint->loop_control;
+        uint32_t length = mask_at + 1 + count_bits(staying & ~without_word);
+        if (staying != mask)
+            edit_inst(m, inst, MIN(length, word_count(inst)))[mask_at] = staying;
+    }
+}
+
 static void drop_hint(Module *m, const Hint *hint)
 {
     drop_capability(m, hint->capability);
@@ -92,6 +105,10 @@ static void drop_hint(Module *m, const Hint *hint)
     drop_modes(m, hint, SpvOpExecutionMode);
     drop_modes(m, hint, SpvOpExecutionModeId);
     drop_instructions(m, hint);
+    if (hint->loop_control) {
+        drop_loop_controls(m, hint, SpvOpLoopMerge, LOOP_MERGE_LOOP_CONTROL);
+        drop_loop_controls(m, hint, SpvOpLoopControlINTEL, 1);
+    }
     if (hint->memory_access) {
         drop_memory_operands(m, hint, SpvOpLoad, LOAD_MEMORY_ACCESS);
         drop_memory_operands(m, hint, SpvOpStore, STORE_MEMORY_ACCESS);

@@ -18,6 +18,8 @@ typedef struct Hint {
     const char *extensions[2];
     Range decorations, modes;
     Range opcodes;          /* one with a typed result gives its first operand */
+    uint32_t attribute;     /* a value of FuncParamAttr */
+    uint32_t loop_control;  /* the highest bits of that mask */
     uint32_t fast_math;     /* bits of FPFastMathMode */
     uint32_t memory_access; /* the highest bits of a mask of memory operands, each with one id */
 } Hint;

@@ -17,19 +17,6 @@ static void drop_intel_hints(Module *m)
         {SpvCapabilityFPFastMathModeINTEL,
          {"SPV_INTEL_fp_fast_math_mode"},
          .fast_math = ALLOW_CONTRACT | ALLOW_REASSOC},
-        {SpvCapabilityKernelAttributesINTEL,
-         {"SPV_INTEL_kernel_attributes"},
-         .modes = {SpvExecutionModeMaxWorkgroupSizeINTEL, SpvExecutionModeNoGlobalOffsetINTEL}},
-        {SpvCapabilityFPGAKernelAttributesINTEL,
-         {"SPV_INTEL_kernel_attributes"},
-         .modes = {SpvExecutionModeNumSIMDWorkitemsINTEL,
-                   SpvExecutionModeSchedulerTargetFmaxMhzINTEL}},
-        {SpvCapabilityFPGAMemoryAttributesINTEL,
-         {"SPV_INTEL_fpga_memory_attributes", "SPV_ALTERA_fpga_memory_attributes"},
-         .decorations = {SpvDecorationRegisterINTEL, SpvDecorationForcePow2DepthINTEL}},
-        {SpvCapabilityFPGABufferLocationINTEL,
-         {"SPV_INTEL_fpga_buffer_location", "SPV_ALTERA_fpga_buffer_location"},
-         .decorations = {SpvDecorationBufferLocationINTEL, SpvDecorationBufferLocationINTEL}},
     };
     drop_hints(m, hints, COUNT_OF(hints));
 }
@@ -37,7 +24,7 @@ static void drop_intel_hints(Module *m)
 const Rule intel_hints_rule = {
     NAMED("intel-hints"),
     .run = drop_intel_hints,
-    .summary = "remove Intel's hints on aliasing, loops, fast math and kernels",
+    .summary = "remove Intel's hints on aliasing, loops and fast math",
     .explanation = "rusticl refuses a module for a capability that it does not know, even one that "
                    "only adds hints. These are removed with their capabilities and extensions.",
     .effects = SPVL_CRASH | SPVL_REFUSAL,

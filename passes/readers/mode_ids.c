@@ -49,9 +49,10 @@ const Rule mode_ids_rule = {
     .summary = "give work-group sizes as literals",
     .explanation = "Older readers lack OpExecutionModeId. LocalSizeId, LocalSizeHintId and "
                    "SubgroupsPerWorkgroupId of constants become their literal forms.",
-    .effects = SPVL_CRASH | SPVL_REFUSAL,
+    .effects = SPVL_WRONG_RESULTS | SPVL_CRASH | SPVL_REFUSAL,
     .symptom = "`Unimplemented OpCode 331`, or a crash, on a kernel with `LocalSizeId`",
     .advice = "give the work-group size as a plain constant",
     .needs[INTEL_CPU] = {.evidence = "crashes 2023.2.0", .absent_in = CPU_2024_2 | NEWER_CPUS},
     .needs[INTEL_GPU] = {.evidence = "refused by IGC 1.0.12504"},
+    .needs[RUSTICL] = {.evidence = "wrong results with LocalSizeHintId on 25.0 and 26.1"},
 };

@@ -29,13 +29,10 @@ class IntelHints(Shapes):
         self.assertNotIn("INTEL", out)
         self.assert_shape(out, "OpDecorate _ FPFastMathMode NSZ")
 
-    def test_loop_controls_and_kernel_attributes(self):
+    def test_loop_controls(self):
         out = self.rewrite(
             "OpLoopControlINTEL 2\nOpBranch %next\n%next = OpLabel",
-            head="""OpCapability UnstructuredLoopControlsINTEL OpCapability KernelAttributesINTEL
-                OpExtension "SPV_INTEL_unstructured_loop_controls"
-                OpExtension "SPV_INTEL_kernel_attributes\"""",
-            notes="OpExecutionMode %k MaxWorkDimINTEL 1\nOpExecutionMode %k LocalSize 4 1 1",
+            head="""OpCapability UnstructuredLoopControlsINTEL
+                OpExtension "SPV_INTEL_unstructured_loop_controls\"""",
         )
         self.assertNotIn("INTEL", out)
-        self.assertIn("LocalSize", out)

@@ -11,14 +11,14 @@ class UndefinedArguments(Shapes):
 
     def test_a_phi_through_arithmetic(self):
         phis = """%v = OpPhi %float %f %then %undef_float %entry
-            %other = OpPhi %uint %x %then %undef_uint %entry
+            %lanes = OpCompositeInsert %v2uint %x %undef_v2uint 0
             %a = OpFMul %float %v %f"""
         self.assert_shape(
             self.rewrite(self.guard.format("") + phis + self.root),
-            """$unset = OpUndef %uint
+            """$unset = OpUndef %v2uint
             $zero = OpConstantNull %float
             OpPhi %float _ _ $zero _
-            OpPhi %uint _ _ $unset _""",
+            OpCompositeInsert %v2uint _ $unset 0""",
         )
 
     def test_an_argument_of_a_callee(self):
@@ -49,6 +49,4 @@ class UndefinedArguments(Shapes):
         self.assert_untouched(
             variable + self.guard.format("OpStore %v %f\n%a = OpLoad %float %v" + self.root)
         )
-        self.assert_untouched(
-            variable + "%b = OpLoad %float %v\n%a = OpFNegate %float %f" + self.root
-        )
+        self.assert_untouched(variable + "%b = OpLoad %float %v\n%a = OpFNegate %float %b")
