@@ -145,6 +145,11 @@ class Grouping(InFolder):
         heading = self.check(named(name)).splitlines()[0]
         self.assertRegex(heading, r"^m.spv: kernel f\(a, b<a, a>, b<b<a, a>, .{200,240}\.\.\.$")
 
+    def test_a_name_that_takes_for_ever_to_expand_stays_mangled(self):
+        digits = "23456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+        name = "_Z1fDp1cI1a1bIS0_S0_E" + "".join(f"S1_IS{d}_S{d}_E" for d in digits) + "E"
+        self.assertIn(f"kernel {name[:240]}...", self.check(named(name)))
+
 
 class RuleFacts(InFolder):
     def rules(self, *options):
