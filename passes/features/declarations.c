@@ -1,0 +1,29 @@
+#include "features/declarations.h"
+#include "ir/features.h"
+#include "transform/report.h"
+
+static bool has_finding(const Module *m)
+{
+    const Report *report = m->report;
+    uint32_t count = report->findings.count;
+    return count && report->findings.items[count - 1].rule == report->rule;
+}
+
+void drop_feature(Module *m, const Feature *feature)
+{
+    bool was_declared = false;
+    for (size_t i = 0; i < COUNT_OF(feature->capabilities) && feature->capabilities[i]; i++) {
+        if (has_capability(m, feature->capabilities[i])) {
+            drop_capability(m, feature->capabilities[i]);
+            was_declared = true;
+        }
+    }
+    for (size_t i = 0; i < COUNT_OF(feature->extensions) && feature->extensions[i]; i++) {
+        if (has_extension(m, feature->extensions[i])) {
+            drop_extension(m, feature->extensions[i]);
+            was_declared = true;
+        }
+    }
+    if (was_declared && !has_finding(m))
+        report_rewrite(m, NULL);
+}
