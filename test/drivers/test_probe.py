@@ -37,7 +37,7 @@ class Probe(unittest.TestCase):
             [
                 rule
                 for rule, bug in bugs.items()
-                if bug["after"] != "right" or not bug["table_agrees"]
+                if bug["after"] != "right" or (bug["present"] and not bug["in_table"])
             ],
             [],
         )
@@ -83,6 +83,13 @@ class Modules(InFolder):
             ],
         )
         self.assertEqual(list(self.folder.glob("spv-legalize-report-*")), [])
+
+    def test_rusticl_gets_its_own_rules(self):
+        need("rusticl-25.0")
+        self.write("new.spv", case("version/version-1-6").module())
+        command = [*drivers.starter("rusticl-25.0"), tools.COMMAND, "probe", "new.spv"]
+        said = tools.output(command, cwd=self.folder, env=drivers.environment("rusticl-25.0"))
+        self.assertRegex(said, rb"(?s)family: rusticl\n.*legalized: builds\n +needs: version\n")
 
     def test_saves_a_bug_report_for_what_still_fails(self):
         self.write("odd \x1b.spv", UNLINKABLE)
