@@ -1,6 +1,7 @@
 """Programs built from OpenCL C under the layer, beside the same programs without it."""
 
 import ctypes.util
+import itertools
 import re
 import shutil
 import struct
@@ -66,7 +67,7 @@ class Run:
     def __init__(self, folder, driver, scenario, sources, options, env):
         need(driver, "llvm-15")
         paths = [Path(folder, f"{number}.cl") for number in range(len(sources))]
-        for path, source in zip(paths, sources):
+        for path, source in zip(paths, sources, strict=True):
             path.write_bytes(source if isinstance(source, bytes) else source.encode())
         command = [tools.BUILD / "test/source-client", scenario, options, *paths]
         env = drivers.environment(driver) | {"POCL_CACHE_DIR": str(folder)} | env
@@ -149,6 +150,16 @@ class ProgramCannotTell(Base):
         self.assertEqual(self.compare(CPU, sources=[source])[1].answers[0], "status = -11")
 
 
+MACROS = """
+__OPENCL_C_VERSION__ __OPENCL_VERSION__ __IMAGE_SUPPORT__ __ENDIAN_LITTLE__ __SPIR__
+__x86_64__ __FAST_RELAXED_MATH__ cl_khr_fp64 cl_khr_fp16 cl_khr_icd cl_khr_subgroups
+cl_khr_subgroup_shuffle cl_khr_subgroup_rotate cl_intel_subgroups cl_amd_media_ops
+cl_khr_depth_images cl_khr_3d_image_writes cl_khr_gl_msaa_sharing __opencl_c_fp64
+__opencl_c_pipes __opencl_c_generic_address_space __opencl_c_ext_fp16_global_atomic_add
+FP_FAST_FMAF MINE
+"""
+
+
 def macro_values(names):
     lines = [
         f"#ifdef {name}\nout[{i}] = 1 + ({name} + 0);\n#endif\n" for i, name in enumerate(names)
@@ -157,20 +168,14 @@ def macro_values(names):
 
 
 def same_macros(driver):
-    names = """__OPENCL_C_VERSION__ __OPENCL_VERSION__ __IMAGE_SUPPORT__ __ENDIAN_LITTLE__ __SPIR__
-        __x86_64__ __FAST_RELAXED_MATH__ cl_khr_fp64 cl_khr_fp16 cl_khr_icd cl_khr_subgroups
-        cl_khr_subgroup_shuffle cl_khr_subgroup_rotate cl_intel_subgroups cl_amd_media_ops
-        cl_khr_depth_images cl_khr_3d_image_writes cl_khr_gl_msaa_sharing __opencl_c_fp64
-        __opencl_c_pipes __opencl_c_generic_address_space __opencl_c_ext_fp16_global_atomic_add
-        FP_FAST_FMAF MINE""".split()
+    names = MACROS.split()
 
     def test(self):
         for options in ("", '-cl-std=CL3.0 -cl-fast-relaxed-math -D MINE="2 + 3"'):
             plain, layered = self.compare(driver, "run", [macro_values(names)], options, FORCED)
             self.assertIn("built a twin", layered.log[0])
-            self.assertEqual(
-                dict(zip(names, layered.results[0])), dict(zip(names, plain.results[0]))
-            )
+            values = zip(names, plain.results[0], layered.results[0], strict=False)
+            self.assertEqual([name for name, theirs, ours in values if theirs != ours], [])
 
     return test
 
@@ -188,6 +193,20 @@ class TwinSeesTheSame(Base):
             "+ seen", "+ intel_sub_group_shuffle(seen, get_sub_group_local_id())"
         )
         self.assert_cured(*self.compare(CPU, sources=[source]))
+
+    def test_checked_arithmetic_of_mixed_types(self):
+        types = ["ulong", "long", "uint", "short"]
+        steps = [
+            f"{{ {r} r; sum = sum * 31 + __builtin_{op}_overflow(({a})x, ({b})y, &r); sum += r; }}"
+            for op, a, b, r in itertools.product(["add", "sub", "mul"], types[:3], types[:2], types)
+        ]
+        source = f"""constant long edges[] = {{0, 1, -1, 32768, INT_MIN, 1L << 32, LONG_MAX, LONG_MIN}};
+            kernel void k(global uint *out, global uint *in) {{
+                long x = edges[get_global_id(0) % 8], y = edges[get_global_id(0) / 8];
+                ulong sum = 0; {" ".join(steps)} out[get_global_id(0)] = sum ^ sum >> 32; }}"""
+        plain, layered = self.compare(CPU, sources=[source])
+        self.assertIn("built a twin", layered.log[0])
+        self.assertEqual(layered.results, plain.results)
 
     def test_another_front_end(self):
         need("llvm-19")

@@ -70,7 +70,7 @@ def campaign(sample: slice) -> Iterator[Job]:
     with tempfile.TemporaryDirectory() as folder:
         for seed in range(SPIRV_MIX_SEEDS * 10)[sample]:
             generator = generator_of(seed)
-            draft = generator.draft(Steps(seed)) if generator.needs_producer else None
+            draft = generator.draft(Steps(seed, frozenset())) if generator.needs_producer else None
             if draft and draft.origin.startswith("llvm"):
                 Path(folder, "k.cl").write_text(draft.source)
                 command: list[tools.Word] = [tools.BUILD / "test/run-kernel", "k.cl", LAUNCH]

@@ -2,11 +2,9 @@
 
 #include "../scan.h"
 #include "child.h"
+#include "overflow.h"
 #include "tools.h"
 #include "trim.h"
-
-static const char no_tools[] = "no front end was found: install clang-N and llvm-spirv-N of one "
-                               "version from 15 on, or set SPV_LEGALIZE_CLANG";
 
 static void add_dialect(Child *clang, const Dialect *dialect)
 {
@@ -68,6 +66,9 @@ static const char *run_clang(const Tools *tools, const Translation *translation,
     add_dialect(&clang, translation->dialect);
     text_word(&clang.words, "-include" CHILD_FILE,
               child_file(&clang, prelude->data, prelude->size));
+    if (tools->version < 19)
+        text_word(&clang.words, "-include" CHILD_FILE,
+                  child_file(&clang, OVERFLOW_PRELUDE, strlen(OVERFLOW_PRELUDE)));
     add_headers(&clang, translation);
     text_add(&clang.words, options->data, options->size);
     text_word(&clang.words, "-I.");
@@ -86,7 +87,7 @@ const char *source_to_bitcode(const Translation *translation, Text *bitcode, Tex
 {
     const Tools *tools = find_tools();
     if (!tools)
-        return no_tools;
+        return NO_TOOLS;
     const char *problem = run_clang(tools, translation, false, bitcode, diagnostics);
 
     /* Only the full header, which takes ten times as long, has Intel's built-in functions. */
@@ -105,7 +106,7 @@ const char *bitcode_to_spirv(const Text *bitcode, Text *spirv, Text *diagnostics
     static const char failure[] = "llvm-spirv did not translate it";
     const Tools *tools = find_tools();
     if (!tools)
-        return no_tools;
+        return NO_TOOLS;
     Child translator = {0};
     text_word(&translator.words, "%s", tools->translator);
     text_add(&translator.words, translator_words, sizeof translator_words);

@@ -13,4 +13,8 @@ typedef struct Tools {
  * that share a folder on the PATH. Null if there is no such pair. Looks once. Thread-safe. */
 const Tools *find_tools(void);
 
+#define NO_TOOLS                                                                           \
+    "no front end was found: install clang-N and llvm-spirv-N of one version from 15 on, " \
+    "or set SPV_LEGALIZE_CLANG"
+
 #endif

@@ -1,5 +1,7 @@
 #include "plan.h"
 
+#include "front_end/overflow.h"
+#include "front_end/tools.h"
 #include "log.h"
 #include "objects.h"
 #include "settings.h"
@@ -46,10 +48,17 @@ bool is_listed(cl_device_id device, cl_uint count, const cl_device_id *list)
     return !list;
 }
 
+/* The driver's own compiler would keep the intrinsics that wide-arithmetic is for. */
+static bool has_expanded_overflow(const Plan *plan)
+{
+    return spvl_options_is_enabled(plan->driver.options, "wide-arithmetic") &&
+           memmem(plan->spirv.data, plan->spirv.size, OVERFLOW_HELPER, strlen(OVERFLOW_HELPER));
+}
+
 /* A bug that only SPIR-V has is no reason for a twin. If it has no cure, it rules one out. */
 static void weigh_findings(Plan *plan)
 {
-    bool has_cure = source_mode() == SOURCE_ALWAYS;
+    bool has_cure = source_mode() == SOURCE_ALWAYS || has_expanded_overflow(plan);
     const char *obstacle = NULL;
     for (size_t i = 0; i < spvl_finding_count(plan->result); i++) {
         const char *left_because = spvl_finding_left_because(plan->result, i);
@@ -68,6 +77,9 @@ static void weigh_findings(Plan *plan)
 
 void decide(Plan *plan, const Text *objects)
 {
+    /* The driver's build may end the process, so this cannot wait for it. */
+    if (is_going_on(plan) && !find_tools() && !spvl__is_logging())
+        warn_unprotected(NO_TOOLS);
     if (is_going_on(plan))
         plan->problem = objects_to_spirv(objects, &plan->spirv, &plan->diagnostics);
     if (!is_going_on(plan))
