@@ -88,7 +88,7 @@ if level_zero.found()
   programs += executable(
     'level-zero-client',
     'programs/level_zero_client.c',
-    dependencies: spv_legalize_level_zero_dep,
+    dependencies: [spv_legalize_level_zero_dep, dependency('threads')],
     kwargs: program_settings,
   )
   headers = level_zero.get_variable('includedir')

@@ -87,14 +87,19 @@ endif
 if level_zero.found()
   level_zero_wrapper = library(
     'spv-legalize-level-zero',
-    handover_sources + files('level_zero_module.c', 'level_zero_wrapper.c'),
+    handover_sources + files('level_zero/module.c', 'level_zero/wrapper.c'),
     dependencies: [spv_legalize_dep, level_zero],
     install_rpath: '$ORIGIN',
     kwargs: driver_settings + library_versions,
   )
   level_zero_hook = shared_module(
     'spv-legalize-level-zero-hook',
-    handover_sources + files('level_zero_hook.c', 'level_zero_module.c', 'redirect.c'),
+    handover_sources + files(
+      'level_zero/hook.c',
+      'level_zero/library.c',
+      'level_zero/module.c',
+      'level_zero/static_tls.c',
+    ),
     dependencies: [
       embedded_core,
       level_zero.partial_dependency(compile_args: true, includes: true),

@@ -110,3 +110,20 @@ class UnmodifiedProgram(Base):
         self.assertRegex(names[0], r"^device Pretend spv-legalize-\w{16}$")
         self.assertNotEqual(names[0], names[1])
         self.assertEqual(names[2], "device Pretend")
+
+    def test_a_library_with_much_thread_local_storage_still_loads(self):
+        library = b"__thread char big[99999]; char *get(void) { return big; }"
+        main = b"""char *get(void); int puts(const char *);
+            int main(int count, char **words) { while (count--) puts(*words++); return *get(); }"""
+        with tempfile.TemporaryDirectory() as folder:
+            shared, program = Path(folder, "libbig.so"), Path(folder, "program")
+            static = ["-shared", "-fPIC", "-ftls-model=initial-exec"]
+            tools.output(["cc", *static, "-x", "c", "-", "-o", shared], library)
+            tools.output(["cc", "-x", "c", "-", "-x", "none", shared, "-o", program], main)
+            printed = tools.output([*self.UNDER_RUN, program, "a b", "", "c"])
+        self.assertEqual(printed.decode().splitlines(), [str(program), "a b", "", "c"])
+
+    def test_switched_off(self):
+        program, one = [*self.UNDER_RUN, CLIENT, "plain", ""], MODULES[:1]
+        outcome = self.launch(program, one, SPV_LEGALIZE_LEVEL_ZERO="0")
+        self.assertEqual(outcome, (3, self.given(one)))

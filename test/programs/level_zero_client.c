@@ -6,6 +6,7 @@
 #endif
 #include "support.h"
 
+#include <pthread.h>
 #include <spv_legalize_level_zero.h>
 #include <stdbool.h>
 #include <string.h>
@@ -49,6 +50,24 @@ static const void *make_chain(const char *letters, ze_module_program_exp_desc_t 
     }
     CHECK(!mprotect(links, size, PROT_READ));
     return links;
+}
+
+typedef struct Call {
+    __typeof__(zeModuleCreate) *create;
+    ze_context_handle_t context;
+    ze_device_handle_t device;
+    const ze_module_desc_t *desc;
+    bool wants_full_heap;
+} Call;
+
+/* In a thread of its own, which the hook's C library has not set up. */
+static void *create_and_exit(void *argument)
+{
+    const Call *call = argument;
+    ze_module_handle_t module;
+    is_heap_full = call->wants_full_heap;
+    ze_result_t status = call->create(call->context, call->device, call->desc, &module, NULL);
+    exit(status == ZE_RESULT_SUCCESS ? 0 : status == ZE_RESULT_ERROR_MODULE_BUILD_FAILURE ? 3 : 1);
 }
 
 int main(int argc, char **argv)
@@ -96,9 +115,9 @@ int main(int argc, char **argv)
         .pBuildFlags = flags[0],
         .pConstants = &constants,
     };
-    ze_module_handle_t module;
-    is_heap_full = !strcmp(argv[1], "full-heap");
-    ze_result_t status = (strcmp(argv[1], "plain") ? spvl_zeModuleCreate : zeModuleCreate)(
-        context, device, &desc, &module, NULL);
-    exit(status == ZE_RESULT_SUCCESS ? 0 : status == ZE_RESULT_ERROR_MODULE_BUILD_FAILURE ? 3 : 1);
+    Call call = {strcmp(argv[1], "plain") ? spvl_zeModuleCreate : zeModuleCreate, context, device,
+                 &desc, !strcmp(argv[1], "full-heap")};
+    pthread_t thread;
+    CHECK(!pthread_create(&thread, NULL, create_and_exit, &call));
+    pthread_join(thread, NULL);
 }

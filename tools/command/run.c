@@ -1,6 +1,7 @@
 /* spv-legalize run -- COMMAND */
 #include "files.h"
 #include "print.h"
+#include "settings.h"
 #include "subcommands.h"
 
 #include <dlfcn.h>
@@ -50,6 +51,17 @@ static void check_opencl_loader(void)
     free(path);
 }
 
+static void add_level_zero_hook(void)
+{
+    const char *hook = find_library("libspv-legalize-level-zero-hook.so", "la_version");
+    if (hook)
+        prepend_path("LD_AUDIT", hook);
+    else if (find_library("libze_loader.so.1", "zeModuleCreate"))
+        fputs("spv-legalize: warning: the Level Zero hook is not installed, so Level Zero programs "
+              "are not protected\n",
+              stderr);
+}
+
 _Noreturn void run_with_layer(int argc, char **argv)
 {
     if (argc > 1 && !strcmp(argv[1], "--help")) {
@@ -66,14 +78,8 @@ _Noreturn void run_with_layer(int argc, char **argv)
         die(format("cannot find the OpenCL layer: %s", dlerror()));
     prepend_path("OPENCL_LAYERS", layer);
     check_opencl_loader();
-
-    const char *hook = find_library("libspv-legalize-level-zero-hook.so", "la_version");
-    if (hook)
-        prepend_path("LD_AUDIT", hook);
-    else if (find_library("libze_loader.so.1", "zeModuleCreate"))
-        fputs("spv-legalize: warning: the Level Zero hook is not installed, so Level Zero programs "
-              "are not protected\n",
-              stderr);
+    if (!setting_is("SPV_LEGALIZE_LEVEL_ZERO", "0"))
+        add_level_zero_hook();
 
     execvp(*command, command);
     int error = errno;

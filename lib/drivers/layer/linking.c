@@ -20,7 +20,7 @@ static cl_program link_as(const Call *call, Notify notify, void *user_data, cl_i
 
 typedef struct Inputs {
     Text objects;
-    bool has_binary, has_other; /* inputs that bring no object; a binary is one of those */
+    bool has_other; /* some input brings no object */
 } Inputs;
 
 static Inputs read_inputs(const Call *call)
@@ -34,7 +34,8 @@ static Inputs read_inputs(const Call *call)
             share_objects(&inputs.objects, &record->build.objects);
             pthread_mutex_unlock(&record->lock);
         }
-        inputs.has_binary |= record && record->origin == FROM_BINARY;
+        if (record && record->origin == FROM_BINARY)
+            log_untouched(call->inputs[i], "binary", record->hash, BINARY_REASON);
         inputs.has_other |= inputs.objects.size == size_before;
         give_back_record(record, false);
     }
@@ -172,8 +173,6 @@ static cl_program CL_API_CALL link_program(cl_context context, cl_uint device_co
     if (has_plan) {
         report(&plan, notify ? NULL : program, status);
         close_plan(&plan);
-    } else if (inputs.has_binary && !is_library && status == CL_SUCCESS) {
-        log_untouched(program, "binary", 0, BINARY_REASON);
     }
     release_objects(&inputs.objects);
     if (errcode_ret)

@@ -1,6 +1,5 @@
-#include "redirect.h"
+#include "library.h"
 
-#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 #include <sys/auxv.h>
@@ -8,15 +7,19 @@
 
 /* NOLINTBEGIN(performance-no-int-to-ptr): ELF has addresses as numbers */
 
+static ElfW(Addr) dynamic_value(const struct link_map *library, ElfW(Sxword) tag)
+{
+    const ElfW(Dyn) *entry = library->l_ld;
+    while (entry->d_tag != tag && entry->d_tag != DT_NULL)
+        entry++;
+    return entry->d_tag == tag ? entry->d_un.d_ptr : 0;
+}
+
 /* On most processors the linker has added the library's address already. */
 static void *dynamic_table(const struct link_map *library, ElfW(Sxword) tag)
 {
-    for (const ElfW(Dyn) *entry = library->l_ld; entry->d_tag != DT_NULL; entry++) {
-        ElfW(Addr) address = entry->d_un.d_ptr;
-        if (entry->d_tag == tag)
-            return (void *)(address < library->l_addr ? address + library->l_addr : address);
-    }
-    return NULL;
+    ElfW(Addr) address = dynamic_value(library, tag);
+    return (void *)(address && address < library->l_addr ? address + library->l_addr : address);
 }
 
 /* Only a hash table tells. In GNU's, the last bucket's chain ends at the last symbol. */
@@ -47,18 +50,24 @@ static ElfW(Sym) * find_symbol(const struct link_map *library, const char *name)
     return NULL;
 }
 
-/* A shared library starts with its header. */
-static int protection_at(const struct link_map *library, uintptr_t address)
+/* The last of this type that starts at or before `offset`. A library starts with its header. */
+static const ElfW(Phdr) *
+    find_segment(const struct link_map *library, uint32_t type, uintptr_t offset)
 {
     const ElfW(Ehdr) *header = (const void *)library->l_addr;
-    const ElfW(Phdr) *segment = (const void *)(library->l_addr + header->e_phoff);
-    for (int i = 0; i < header->e_phnum; i++, segment++) {
-        if (segment->p_type == PT_LOAD &&
-            address - library->l_addr - segment->p_vaddr < segment->p_memsz)
-            return PROT_READ | (segment->p_flags & PF_W ? PROT_WRITE : 0) |
-                   (segment->p_flags & PF_X ? PROT_EXEC : 0);
+    const ElfW(Phdr) *segments = (const void *)(library->l_addr + header->e_phoff);
+    for (int i = header->e_phnum; i--;) {
+        if (segments[i].p_type == type && segments[i].p_vaddr <= offset)
+            return &segments[i];
     }
-    return PROT_READ;
+    return NULL;
+}
+
+static int protection_at(const struct link_map *library, uintptr_t address)
+{
+    const ElfW(Phdr) *segment = find_segment(library, PT_LOAD, address - library->l_addr);
+    uint32_t flags = segment ? segment->p_flags : 0;
+    return PROT_READ | (flags & PF_W ? PROT_WRITE : 0) | (flags & PF_X ? PROT_EXEC : 0);
 }
 
 Function redirect(const struct link_map *library, const char *name, Function replacement)
@@ -75,6 +84,14 @@ Function redirect(const struct link_map *library, const char *name, Function rep
     symbol->st_value = (uintptr_t)replacement - library->l_addr;
     mprotect(page, page_size, protection);
     return real;
+}
+
+size_t static_tls_size(const struct link_map *library)
+{
+    if (!library->l_addr || !(dynamic_value(library, DT_FLAGS) & DF_STATIC_TLS))
+        return 0;
+    const ElfW(Phdr) *segment = find_segment(library, PT_TLS, UINTPTR_MAX);
+    return segment ? segment->p_memsz + segment->p_align : 0;
 }
 
 /* NOLINTEND(performance-no-int-to-ptr) */

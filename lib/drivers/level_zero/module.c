@@ -1,6 +1,6 @@
-#include "level_zero_module.h"
+#include "module.h"
 
-#include "log.h"
+#include "../log.h"
 
 #include <stdio.h>
 #include <stdlib.h>

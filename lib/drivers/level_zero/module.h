@@ -2,7 +2,7 @@
 #ifndef SPVL_LEVEL_ZERO_MODULE_H
 #define SPVL_LEVEL_ZERO_MODULE_H
 
-#include "handover.h"
+#include "../handover.h"
 
 #include <level_zero/ze_ddi.h>
 

@@ -1,8 +1,9 @@
 /* Level Zero's loader takes no layers from outside. With this library in LD_AUDIT, the dynamic
  * linker shows us the loader before anything is bound to it. Unlike LD_PRELOAD, that also works for
  * dlopen with a full path and RTLD_DEEPBIND, as in Julia. */
-#include "level_zero_module.h"
-#include "redirect.h"
+#include "library.h"
+#include "module.h"
+#include "static_tls.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -10,6 +11,7 @@
 /* Set under the dynamic linker's lock, before the loader can be called. */
 static const struct link_map *hooked;
 static Loader loader;
+static bool has_started;
 
 static ze_result_t ZE_APICALL create_module(ze_context_handle_t context, ze_device_handle_t device,
                                             const ze_module_desc_t *desc,
@@ -60,11 +62,20 @@ SPVL_API unsigned la_version(unsigned version)
 SPVL_API unsigned la_objopen(struct link_map *library, Lmid_t space, uintptr_t *cookie)
 {
     static const char name[] = "libze_loader.so";
+    static size_t tls_size;
     (void)space, (void)cookie;
+    if (!has_started && *library->l_name)
+        make_room_for_static_tls(tls_size += static_tls_size(library));
     if (!strncmp(basename(library->l_name), name, strlen(name)) && (hooked || !hook(library)))
         fprintf(stderr, "spv-legalize: warning: a Level Zero loader is not protected: %s\n",
                 hooked == library ? "its symbols cannot be changed" : "it is the program's second");
     return 0;
+}
+
+SPVL_API void la_activity(uintptr_t *cookie, unsigned flag)
+{
+    (void)cookie;
+    has_started |= flag == LA_ACT_CONSISTENT;
 }
 
 /* The cookie is the library's link map. */

@@ -1,4 +1,4 @@
-#include "level_zero_module.h"
+#include "module.h"
 
 #include <spv_legalize_level_zero.h>
 
