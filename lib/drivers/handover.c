@@ -101,7 +101,7 @@ static const char *unchanged_because(const Driver *driver, const spvl_result *re
     return spvl_result_skipped(result) ? spvl_result_skipped(result) : "no rule had a cure to make";
 }
 
-spvl_result *spvl__hand_over_to(const Driver *driver, const void **bytes, size_t *size)
+spvl_result *spvl__hand_over(const Driver *driver, const void **bytes, size_t *size)
 {
     LogLine line = {
         .kind = "module", .driver = driver->name, .module = *bytes, .module_size = *size};
@@ -115,9 +115,4 @@ spvl_result *spvl__hand_over_to(const Driver *driver, const void **bytes, size_t
         spvl__log(&line);
     }
     return result;
-}
-
-spvl_result *spvl__hand_over(const spvl_options *options, const void **bytes, size_t *size)
-{
-    return spvl__hand_over_to(&(Driver){.options = (spvl_options *)options}, bytes, size);
 }

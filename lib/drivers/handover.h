@@ -16,7 +16,6 @@ typedef struct Driver {
 /* Options that start with no rule, for the caller to add devices to. Null if memory ran out. */
 spvl_options *spvl__device_options(void);
 void spvl__apply_environment(spvl_options *options);
-spvl_result *spvl__hand_over(const spvl_options *options, const void **bytes, size_t *size);
 
 /* Whether any rule is on. With `is_for_source`, any whose bug strikes OpenCL C too. */
 bool spvl__has_rules(const Driver *driver, bool is_for_source);
@@ -29,7 +28,7 @@ uint64_t spvl__content_hash(const void *bytes, size_t size);
 spvl_result *spvl__legalize_for(const Driver *driver, const void **bytes, size_t *size);
 
 /* The same, with a line in the log. */
-spvl_result *spvl__hand_over_to(const Driver *driver, const void **bytes, size_t *size);
+spvl_result *spvl__hand_over(const Driver *driver, const void **bytes, size_t *size);
 
 /* Caches of binaries go by a device's names, so one of those gets this suffix. */
 #define CACHE_TAG " spv-legalize-%016llx"

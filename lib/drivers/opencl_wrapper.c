@@ -11,7 +11,7 @@ cl_program CL_API_CALL spvl_clCreateProgramWithIL(cl_context context, const void
         .clGetContextInfo = clGetContextInfo,
     };
     Driver driver = spvl__driver_of_context(&loader, context);
-    spvl_result *result = spvl__hand_over_to(&driver, &il, &length);
+    spvl_result *result = spvl__hand_over(&driver, &il, &length);
     spvl_options_destroy(driver.options);
     cl_program program = clCreateProgramWithIL(context, il, length, errcode_ret);
     spvl_result_destroy(result);

@@ -23,7 +23,7 @@ static cl_program create_through(clCreateProgramWithILKHR_fn create, cl_context 
     const void *legal = il;
     size_t legal_length = length;
     Driver driver = spvl__driver_of_context(next, context);
-    spvl_result *result = spvl__hand_over_to(&driver, &legal, &legal_length);
+    spvl_result *result = spvl__hand_over(&driver, &legal, &legal_length);
     spvl_options_destroy(driver.options);
     cl_program program = create(context, legal, legal_length, errcode_ret);
     keep_module(program, il, length, result);
@@ -86,7 +86,7 @@ static spvl_result **legalize_binaries(cl_context context, cl_uint count, const 
         const void *bytes = binaries[i];
         legal_lengths[i] = lengths[i];
         if (is_spirv(bytes, lengths[i]))
-            results[i] = spvl__hand_over_to(&driver, &bytes, &legal_lengths[i]);
+            results[i] = spvl__hand_over(&driver, &bytes, &legal_lengths[i]);
         legal[i] = bytes;
     }
     spvl_options_destroy(driver.options);

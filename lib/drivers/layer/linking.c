@@ -49,7 +49,8 @@ static void release_programs(Text *programs)
     text_free(programs);
 }
 
-static void add_program(Text *programs, cl_context context, const Text *source)
+/* Returns it, or null once the list has failed. */
+static cl_program add_program(Text *programs, cl_context context, const Text *source)
 {
     const char *string = text_string(source);
     cl_program program = next->clCreateProgramWithSource(context, 1, &string, &source->size, NULL);
@@ -58,6 +59,7 @@ static void add_program(Text *programs, cl_context context, const Text *source)
     if (program && programs->has_failed)
         next->clReleaseProgram(program);
     programs->has_failed |= !program;
+    return programs->has_failed ? NULL : program;
 }
 
 /* A link takes no option that stops the optimizer, so the source is compiled again with one. */
@@ -70,13 +72,12 @@ static void add_harmless_copy(Text *copies, const Plan *plan, const Call *call,
         add_program(&headers, call->context, &object->headers[i].text);
         text_add(&names, &object->headers[i].name.data, sizeof(char *));
     }
-    add_program(copies, call->context, &object->source);
+    cl_program copy = add_program(copies, call->context, &object->source);
     copies->has_failed |= headers.has_failed || names.has_failed || options.has_failed;
     if (!copies->has_failed)
         copies->has_failed = next->clCompileProgram(
-            HANDLES(cl_program, copies)[HANDLE_COUNT(copies) - 1], call->device_count,
-            call->devices, options.data, HANDLE_COUNT(&headers), HANDLES(cl_program, &headers),
-            HANDLES(const char *, &names), NULL, NULL);
+            copy, call->device_count, call->devices, options.data, HANDLE_COUNT(&headers),
+            HANDLES(cl_program, &headers), HANDLES(const char *, &names), NULL, NULL);
     release_programs(&headers);
     text_free(&names);
     text_free(&options);

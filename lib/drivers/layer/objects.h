@@ -35,6 +35,6 @@ void share_objects(Text *to, const Text *from);
 void release_objects(Text *objects);
 
 /* Returns null, or why there is no module. */
-const char *objects_to_spirv(const Text *objects, Text *spirv, Text *diagnostics);
+const char *objects_to_spirv(const Text *list, Text *spirv, Text *diagnostics);
 
 #endif

@@ -45,6 +45,6 @@ void swap_build(Program *program, Build *build);
 void clear_build(Build *build);
 
 /* The program's build, with only its twin and flags. The caller clears it. */
-Build borrow_twin(cl_program program);
+Build borrow_twin(cl_program handle);
 
 #endif

@@ -28,7 +28,7 @@ void retain_record(Table table, const void *handle, size_t references);
 /* Null if there is none. Stays valid until it is given back, even if its object dies and another
  * gets the address. `is_released` takes one reference off it. */
 void *borrow_record(Table table, const void *handle);
-void give_back_record(void *record, bool is_released);
+void give_back_record(void *borrowed, bool is_released);
 
 bool has_records(Table table);
 

@@ -25,7 +25,7 @@ static ze_result_t create(const Call *call)
 static spvl_result *hand_over(const Driver *driver, const uint8_t **module, size_t *size)
 {
     const void *bytes = *module;
-    spvl_result *result = spvl__hand_over_to(driver, &bytes, size);
+    spvl_result *result = spvl__hand_over(driver, &bytes, size);
     *module = bytes;
     return result;
 }
