@@ -39,9 +39,10 @@ static bool read_mark(const Module *m, const Inst *inst, LineMark *mark)
     if (op(inst) == SpvOpLine) {
         mark->file = word(inst, LINE_FILE);
         mark->line = word(inst, LINE_LINE);
-    } else if (is_debug_inst(m, inst, DEBUG_LINE, 2) && literal_bits(m, inst->arg[3], &line) &&
-               is_debug_inst(m, def(m, inst->arg[2]), DEBUG_SOURCE, 1)) {
-        mark->file = def(m, inst->arg[2])->arg[2];
+    } else if (is_debug_inst(m, inst, DEBUG_LINE, 2) && literal_bits(m, inst->arg[3], &line)) {
+        /* DPC++ names the file's string, and not its DebugSource. */
+        const Inst *source = def(m, inst->arg[2]);
+        mark->file = is_debug_inst(m, source, DEBUG_SOURCE, 1) ? source->arg[2] : inst->arg[2];
         mark->line = (uint32_t)line;
     }
     return mark->file || op(inst) == SpvOpNoLine || op(inst) == SpvOpLabel ||

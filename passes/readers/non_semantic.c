@@ -12,14 +12,8 @@ static bool is_unwanted_set(const Module *m, Id set)
 static void strip_non_semantic(Module *m)
 {
     bool has_set = false;
-    FOR_EACH_OP (import, m, SpvOpExtInstImport) {
-        Id set = word(import, EXT_INST_IMPORT_RESULT);
-        has_set |= is_non_semantic_set(m, set);
-        if (is_non_semantic_set(m, set) && is_debug_set(m, set))
-            report_left(m, import,
-                        "debug information is kept, though the oldest drivers refuse it in "
-                        "NonSemantic form");
-    }
+    FOR_EACH_OP (import, m, SpvOpExtInstImport)
+        has_set |= is_non_semantic_set(m, word(import, EXT_INST_IMPORT_RESULT));
     drop_sets(m, is_unwanted_set);
 
     /* The oldest drivers refuse the extension itself. */
@@ -39,7 +33,7 @@ const Rule non_semantic_rule = {
                    "removed. Debug information stays.",
     .effects = SPVL_REFUSAL,
     .symptom = "`InvalidBuiltinSetName: Expects OpenCL.std`, and the process may exit",
-    .advice = "name the driver as a target, or build without -g",
+    .advice = "build without -g",
     .needs[INTEL_CPU] = {.evidence = "refused by 2024.2.1 and 2025.3.2", .absent_in = CPU_2026_2},
     .needs[INTEL_GPU] = {.evidence = "refused by IGC 1.0.12504, 1.0.17791 and 2.40"},
     .needs[POCL] = {.evidence = "refused by 7.1"},

@@ -21,7 +21,7 @@ class NonSemantic(Shapes):
         out = self.rewrite("%note = OpExtInst %void %notes 1 %x", none, head=head)
         self.assertRegex(out, "(?s)non_semantic_info.*DebugInfo.100.*DebugInfoNone")
         self.assertNotIn("Notes", out)
-        self.assert_left("debug information is kept", "", none, head=head)
+        self.assert_untouched("", none, head=head.replace(".Notes", ".Shader.DebugInfo.200"))
 
     def test_other_sets_stay(self):
         self.assert_untouched("%r = OpExtInst %float %cl sqrt %f")
