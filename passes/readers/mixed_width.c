@@ -27,20 +27,8 @@ static Id lower_bit_count(Module *m, const Inst *inst)
     return EMIT(m, SpvOpUConvert, inst->type, count);
 }
 
-static void report_odd_widths(Module *m)
-{
-    FOR_EACH_OP (type, m, SpvOpTypeInt) {
-        if (!is_opencl_number(m, word(type, TYPE_INT_RESULT)))
-            report_left(m, type,
-                        "no rule widens integers of %u bits, and drivers crash on or miscompile "
-                        "some code that has them",
-                        word(type, TYPE_INT_WIDTH));
-    }
-}
-
 static void match_operand_widths(Module *m)
 {
-    report_odd_widths(m);
     lower_each(m, SpvOpShiftLeftLogical, lower_shift);
     lower_each(m, SpvOpShiftRightLogical, lower_shift);
     lower_each(m, SpvOpShiftRightArithmetic, lower_shift);
@@ -57,7 +45,6 @@ const Rule mixed_width_rule = {
     .effects = SPVL_WRONG_RESULTS | SPVL_REFUSAL,
     .symptom = "`Invalid record`, `Both operands to a binary operator are not of the same type`, "
                "or a wrong bit count",
-    .advice = "use integers of 8, 16, 32 or 64 bits",
     .needs[INTEL_CPU] = {.evidence = "refused or wrong on 2024.2.1 to 2026.2.0"},
     .needs[INTEL_GPU] = {.evidence = "IGC 1.0.12504 and 2.40 make ill-typed IR of such a shift"},
     .needs[POCL] = {.evidence = "7.1 refuses such a shift"},

@@ -24,4 +24,3 @@ class MixedWidth(Shapes):
                 %b = OpShiftLeftLogical %uint %x %a
                 %n = OpBitCount %uint %a"""
             self.assertEqual(self.rewrite(body, head=ODD_WIDTHS).count("OpUConvert"), 3)
-            self.assert_left(f"integers of {kind[1:]} bits", body, head=ODD_WIDTHS)
