@@ -64,9 +64,12 @@ static inline Facts evaluate(Flow *flow, Node node)
     find_sources(flow->m, node, &flow->sources);
 
     Facts facts = inputs.own;
-    while (flow->sources.count > first)
-        facts |=
-            copied_facts(flow, POP(flow->sources), node, inputs.are_filtered ? FILTERED : COPIED);
+    while (flow->sources.count > first) {
+        Node source = POP(flow->sources);
+        bool is_filtered = inputs.are_filtered || source & FILTERED_INPUT;
+        facts |= copied_facts(flow, source & ~(Node)FILTERED_INPUT, node,
+                              is_filtered ? FILTERED : COPIED);
+    }
     return facts | (flow->transfer && has_typed_result(inst) ? flow->transfer(flow, inst) : 0);
 }
 

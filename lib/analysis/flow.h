@@ -48,6 +48,9 @@ Facts flow_facts(Flow *flow, Id value);
 /* Inside a transfer function: the facts so far of its own `inst->arg[index]`, up to 5. */
 Facts flow_arg(Flow *flow, const Inst *inst, uint32_t index);
 
+/* Added to a node, it filters that input alone. */
+enum { FILTERED_INPUT = 1 << 30 };
+
 static inline void flow_input(Flow *flow, Node node)
 {
     if (node != NO_MEMORY)

@@ -1,6 +1,7 @@
 /* A byte chain into a variable of known type can step over that variable's own elements. The
  * address is the same, and IGC can then keep the variable in registers. */
 #include "analysis/layout.h"
+#include "analysis/uniformity.h"
 #include "intel_gpu/byte_arrays.h"
 #include "rule.h"
 
@@ -26,10 +27,31 @@ static Id retype_chain(Module *m, const Inst *inst)
     return 0;
 }
 
+/* In registers, a write at an index that differs among the lanes takes one move for each. */
+static IdMap find_scattering_chains(Module *m)
+{
+    IdMap found = id_map(m, &m->scratch);
+    FOR_EACH_OP (store, m, SpvOpStore) {
+        const Inst *pointer = def(m, word(store, STORE_POINTER));
+        pointer = op(pointer) == SpvOpBitcast ? def(m, pointer->arg[0]) : pointer;
+        Chain chain;
+        for (uint32_t i = 0; read_byte_chain(m, pointer, &chain) && i < chain.count; i++) {
+            if (may_diverge(m, chain.indices[i]))
+                id_set(&found, pointer->id, true);
+        }
+    }
+    return found;
+}
+
 static void retype_byte_chains(Module *m)
 {
-    if (may_have_byte_chains(m))
-        lower_each_chain(m, retype_chain);
+    if (!may_have_byte_chains(m))
+        return;
+    IdMap scatters = find_scattering_chains(m);
+    FOR_EACH_IN_CLASS (chain, m, OP_CHAIN) {
+        if (!id_get(&scatters, chain->id))
+            lower_one(m, chain, retype_chain);
+    }
 }
 
 const Rule typed_chains_rule = {

@@ -122,7 +122,6 @@ static void pin_in_function(Pins *pins, Lifetimes *lifetimes, const Function *fu
             precedes_barrier[block] |= blocks[*next].last_barrier != NULL;
     }
     spread_marks(m, cfg, precedes_barrier, NULL, BACKWARDS);
-    find_lifetimes(lifetimes, function);
 
     for (uint32_t block = 0; block < cfg->count; block++) {
         FOR_EACH_IN_BLOCK (inst, &cfg->items[block]) {
@@ -131,8 +130,7 @@ static void pin_in_function(Pins *pins, Lifetimes *lifetimes, const Function *fu
             Memory at_risk = risk.in_callers | (may_cross ? risk.own : 0);
             if (!at_risk || !(memory_loaded(m, inst) & at_risk))
                 continue;
-            if ((is_a(inst, OP_COPY) || !id_get(&lifetimes->is_used_up, inst->id)) &&
-                pin(pins, inst))
+            if (!is_used_up(lifetimes, function, inst) && pin(pins, inst))
                 report_rewrite(m, inst);
         }
     }

@@ -24,7 +24,7 @@ bool reads_through_pointer(const Module *m, const Inst *inst)
 Lifetimes lifetimes_create(Module *m)
 {
     IdMap empty = id_map(m, &m->scratch);
-    Lifetimes lifetimes = {m, PRIVATE_MEMORY, empty, empty};
+    Lifetimes lifetimes = {m, PRIVATE_MEMORY, .ends = empty, .used_up = empty};
     IdMap no_alias = find_decorated(m, &m->scratch, SpvDecorationFuncParamAttr,
                                     SpvFunctionParameterAttributeNoAlias);
     IdMap restricted = find_decorated(m, &m->scratch, SpvDecorationRestrict, ANY_VALUE);
@@ -140,7 +140,7 @@ static Place end_of_block(const Module *m, const Block *block, const Memory *rea
     return place;
 }
 
-void find_lifetimes(Lifetimes *l, const Function *function)
+static void find_lifetimes(Lifetimes *l, const Function *function)
 {
     Module *m = l->m;
     const Cfg *cfg = cfg_of(m, function);
@@ -166,5 +166,13 @@ void find_lifetimes(Lifetimes *l, const Function *function)
         }
     }
     FOR_EACH (Id, load, used_up)
-        id_set(&l->is_used_up, *load, true);
+        id_set(&l->used_up, *load, true);
+}
+
+bool is_used_up(Lifetimes *l, const Function *function, const Inst *read)
+{
+    if (l->function != function)
+        find_lifetimes(l, function);
+    l->function = function;
+    return has_typed_result(read) && id_get(&l->used_up, read->id);
 }

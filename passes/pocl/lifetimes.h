@@ -9,7 +9,8 @@ typedef struct Lifetimes {
     Module *m;
     Memory unfenced; /* which the optimizer takes a barrier not to touch */
     IdMap ends;      /* by value: the offset of the last use that may compute it again */
-    IdMap is_used_up;
+    IdMap used_up;
+    const Function *function; /* the last one that was asked about */
 } Lifetimes;
 
 /* Whether it is one of OpenCL's vload, whose pointer is `arg[3]`. */
@@ -17,7 +18,7 @@ bool reads_through_pointer(const Module *m, const Inst *inst);
 
 Lifetimes lifetimes_create(Module *m);
 
-/* Sets `is_used_up` for the function's loads that are. */
-void find_lifetimes(Lifetimes *lifetimes, const Function *function);
+/* For a load, a copy or a vload. Ask about one function after another. */
+bool is_used_up(Lifetimes *lifetimes, const Function *function, const Inst *read);
 
 #endif

@@ -90,6 +90,9 @@ class InvariantChoice(Shapes):
         both = SELECT.replace("%uint_2 %y", "%x %z")
         self.assert_untouched(lines(DIVERGENT, do_while("%y", own, both, USE, name="loop")))
 
+    def test_a_uniform_inner_loop_stays_under_a_divergent_branch(self):
+        self.assert_untouched(when("%c", do_while("%y", for_loop("%y", WORK))))
+
     def test_a_uniform_condition_stays(self):
         self.assert_untouched(do_while("%y", when("%uniform", WORK)))
 

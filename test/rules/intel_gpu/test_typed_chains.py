@@ -26,6 +26,11 @@ class TypedChains(Shapes):
         self.assert_untouched(TABLE + "%p = OpPtrAccessChain %private_uchar %base %id %uint_1")
         self.assert_untouched("%base = OpConvertUToPtr %private_a4_uchar %id\n" + STEP + "%id")
 
+    def test_a_write_at_a_divergent_index_is_left_to_byte_chains(self):
+        write = "\n%cell = OpBitcast %private_uint %p\nOpStore %cell %x"
+        self.assert_untouched(TABLE + STEP + "%id" + write)
+        self.assertIn("%_ptr_Function_uint", self.rewrite(TABLE + STEP + "%y" + write))
+
     def test_an_untyped_variable(self):
         out = self.rewrite(
             """%table = OpUntypedVariableKHR %untyped_private Function %a8_uint
