@@ -362,6 +362,45 @@ class ClFFT(unittest.TestCase):
         self.assertEqual(cured.split(), [b"True"] * 4)
 
 
+CRASHES_THE_BUILD = b"""
+__attribute__((intel_reqd_sub_group_size(8)))
+kernel void k(global uint *out, global const uint *in)
+{
+    uint id = get_global_id(0), result;
+    bool has_wrapped;
+    if (id & 1) {
+        out[id + 64] = 1;
+        has_wrapped = __builtin_add_overflow(id, -9u, &result);
+    } else {
+        out[id + 128] = 0;
+        has_wrapped = __builtin_sub_overflow(id, (uint)get_local_size(0), &result);
+    }
+    out[id] = has_wrapped ? 1 : result;
+}"""
+
+
+def crash_is_cured(driver):
+    expected = [
+        (1 if i >= 9 else 2**32 + i - 9) if i & 1 else 1 if i < 16 else i - 16 for i in range(64)
+    ]
+
+    def test(self):
+        need(driver, "llvm-15", "llvm-19")
+        plain = drivers.run_kernel(driver, CRASHES_THE_BUILD, "bits 64 16", "", 16384, 0)
+        self.assertEqual(drivers.verdict(plain, ""), "CRASH")
+        for clang in ("", str(tools.LAB / "llvm-19/bin/clang-19")):
+            env = LAYER | {"SPV_LEGALIZE_CLANG": clang}
+            cured = drivers.run_kernel(driver, CRASHES_THE_BUILD, "bits 64 16", env=env)
+            self.assertEqual(list(memoryview(cured.stdout).cast("I")[:64]), expected, cured.stderr)
+
+    return test
+
+
+@for_each(drivers.CPU_DRIVERS[:3], crash_is_cured)
+class CrashInTheBuild(unittest.TestCase):
+    pass
+
+
 def kernels_from_source(driver):
     def test(self):
         need(driver, "llvm-15")

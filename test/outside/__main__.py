@@ -24,6 +24,7 @@ class Tally:
     lost: int = 0
     seconds: float = 0
     outcomes: Counter[str] = field(default_factory=Counter)
+    rules: Counter[str] = field(default_factory=Counter)
 
 
 def run_job(job: Job, driver: str, mode: str, timeout: float) -> tools.Result:
@@ -46,6 +47,7 @@ def count(tally: Tally, result: tools.Result, title: str) -> None:
     tally.seconds += sum(map(float, re.findall(r"timer-layer: ([\d.]+)", said)))
     for line in re.findall(r"spv-legalize: source \w+: (?!warning)(.*); driver:", said):
         tally.outcomes[re.split("[:,]", line)[0]] += 1
+        tally.rules.update(line.partition("and rewrote")[2].split())
         if line.startswith("not protected"):
             print(f"{title}: {line}")
 
@@ -87,6 +89,8 @@ def main() -> int:
             f"{mode}: {tally.passed} passed, {tally.lost} lost, {tally.seconds:.1f} s in builds,",
             dict(tally.outcomes),
         )
+        if tally.rules:
+            print(f"{mode}: programs by rule:", dict(tally.rules.most_common()))
     return any(tally.lost or not tally.passed for tally in tallies.values())
 
 

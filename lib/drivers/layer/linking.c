@@ -127,8 +127,9 @@ static cl_program link_with_twin(Plan *plan, const Call *call, const Text *objec
 
 static void open_plan_for(Plan *plan, const Call *call, const Inputs *inputs)
 {
-    Text all = {0}, devices = {0};
+    Text all = {0};
     READ_INFO(&all, clGetContextInfo, call->context, CL_CONTEXT_DEVICES);
+    Text devices = {.has_failed = all.has_failed};
     for (cl_uint i = 0; i < HANDLE_COUNT(&all); i++) {
         if (is_listed(HANDLES(cl_device_id, &all)[i], call->device_count, call->devices))
             text_add(&devices, &HANDLES(cl_device_id, &all)[i], sizeof(cl_device_id));
