@@ -52,13 +52,43 @@ static bool make_volatile(Module *m, const Inst *read, uint32_t pointer_at, uint
     return true;
 }
 
+/* Each word then goes through a minimum, and the target can still become registers. */
+static bool copy_by_words(Module *m, const Inst *copy, uint32_t mask_at)
+{
+    enum { WORD_SIZE = 4, MAX_SIZE = 64 };
+    uint64_t size;
+    if (op(copy) != SpvOpCopyMemorySized || word_count(copy) != mask_at + 2 ||
+        word(copy, mask_at) != SpvMemoryAccessAlignedMask || word(copy, mask_at + 1) < WORD_SIZE ||
+        !literal_bits(m, word(copy, COPY_MEMORY_SIZED_SIZE), &size) || size > MAX_SIZE ||
+        size % WORD_SIZE)
+        return false;
+    cursor_before(m, copy);
+    Id type = int_type(m, 32), from = cast_pointer(m, word(copy, COPY_MEMORY_SOURCE), type);
+    Id to = cast_pointer(m, word(copy, COPY_MEMORY_TARGET), type);
+    for (uint64_t i = 0; i < size / WORD_SIZE; i++) {
+        Id index = constant(m, type, i);
+        Id loaded = EMIT(m, SpvOpLoad, type, binary(m, SpvOpPtrAccessChain, from, index),
+                         SpvMemoryAccessAlignedMask, WORD_SIZE);
+        Id pinned = through_minimum(m, function_of(m, copy), loaded);
+        EMIT_STATEMENT(m, SpvOpStore, binary(m, SpvOpPtrAccessChain, to, index), pinned,
+                       SpvMemoryAccessAlignedMask, WORD_SIZE);
+    }
+    remove_inst(m, copy);
+    return true;
+}
+
+static bool pin_copy(Module *m, const Inst *copy)
+{
+    uint32_t mask_at =
+        op(copy) == SpvOpCopyMemory ? COPY_MEMORY_MEMORY_ACCESS : COPY_MEMORY_SIZED_MEMORY_ACCESS;
+    return copy_by_words(m, copy, mask_at) || make_volatile(m, copy, COPY_MEMORY_SOURCE, mask_at);
+}
+
 bool pin(Pins *pins, const Inst *read)
 {
     Module *m = pins->m;
     if (is_a(read, OP_COPY))
-        return make_volatile(m, read, COPY_MEMORY_SOURCE,
-                             op(read) == SpvOpCopyMemory ? COPY_MEMORY_MEMORY_ACCESS
-                                                         : COPY_MEMORY_SIZED_MEMORY_ACCESS);
+        return pin_copy(m, read);
     if (id_get(&pins->is_pinned, read->id))
         return false;
     if (op(read) != SpvOpLoad)

@@ -54,6 +54,9 @@ class BarrierLoad(Shapes):
             "%p = OpBitcast %local_pair %cell\n%r = OpLoad %pair %p": "OpLoad _ _ Volatile",
             "OpCopyMemory %v %cell": "OpCopyMemory _ %cell Volatile",
             "OpCopyMemorySized %v %cell %ulong_4": "OpCopyMemorySized _ %cell %ulong_4 Volatile",
+            "OpCopyMemorySized %v %cell %ulong_4 Aligned 4": """$r = OpLoad %uint _ Aligned 4
+                $same = OpExtInst %uint _ u_min $r _
+                OpStore _ $same Aligned 4""",
             "%r = OpExtInst %v2uint %cl vloadn %id %cell 2": """$r = OpExtInst %v2uint _ vloadn _ %cell 2
                 OpStore $variable $r Volatile
                 OpStore $variable $r Volatile
