@@ -8,6 +8,7 @@
 #include "analysis/uniformity.h"
 #include "rule.h"
 #include "transform/hide.h"
+#include "transform/report.h"
 
 /* A loop's exit decides on all of its body, which is the matter of mixed-exits. */
 static bool leads_in(const Cfg *cfg, uint32_t decider, uint32_t block)
@@ -50,23 +51,41 @@ static bool *find_branches_to_barriers(Module *m, Cfg *cfg)
     return marks;
 }
 
+/* The branches that lead to such a join count, and those that lead to them. */
 static void disguise_branches(Module *m, Cfg *cfg)
 {
-    bool *is_settled = NULL;
     loop_tree(m, cfg);
     const IdLists *deciders = &control_dependence(m, cfg)->deciders;
+    Numbers work = {0};
     for (uint32_t block = 0; block < cfg->count; block++) {
-        if (!is_mixed_join(m, cfg, block))
-            continue;
-        is_settled = is_settled ? is_settled : find_branches_to_barriers(m, cfg);
+        if (is_mixed_join(m, cfg, block))
+            PUSH(&m->scratch, work, block);
+    }
+    if (!work.count)
+        return;
+
+    const bool *decides_on_barrier = find_branches_to_barriers(m, cfg);
+    bool *is_seen = NEW(&m->scratch, bool, cfg->count);
+    const Inst *left = NULL;
+    while (work.count) {
+        uint32_t block = POP(work);
         FOR_EACH_LISTED (decider, deciders, block) {
-            if (is_settled[decider] || !leads_in(cfg, decider, block))
+            const Block *branch = &cfg->items[decider];
+            if (is_seen[decider] || !leads_in(cfg, decider, block))
                 continue;
-            is_settled[decider] = true;
-            if (!is_visibly_divergent(m, test_of(&cfg->items[decider])))
-                make_look_divergent(m, cfg->items[decider].terminator);
+            is_seen[decider] = true;
+            PUSH(&m->scratch, work, decider);
+            if (is_visibly_divergent(m, test_of(branch)))
+                continue;
+            if (decides_on_barrier[decider])
+                left = branch->terminator;
+            else
+                make_look_divergent(m, branch->terminator);
         }
     }
+    if (left)
+        report_left(m, left,
+                    "a uniform branch decides on a barrier, and its paths meet divergent ones");
 }
 
 static void disguise_mixed_joins(Module *m)
@@ -88,6 +107,6 @@ const Rule mixed_joins_rule = {
         "test is made to look as if it depended on the local id.",
     .effects = SPVL_WRONG_RESULTS,
     .symptom = "wrong values after an early `return` inside a uniform `if`",
-    .advice = "declare the built-in ids and sizes as vectors of three size_t",
+    .advice = "return early only before or after the code that has barriers",
     .needs[INTEL_CPU] = {.evidence = "wrong results on 2024.2.1", .absent_in = NEWER_CPUS},
 };

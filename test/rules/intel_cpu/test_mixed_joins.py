@@ -1,4 +1,4 @@
-from ..control import WORK, built_in, do_while, leave_if, when
+from ..control import WORK, built_in, do_while, jump_if, leave_if, when
 from ..shapes import BARRIER, Shapes
 
 EARLY_RETURN = when("%uniform", leave_if("%c", WORK)) + "\n" + WORK
@@ -30,6 +30,15 @@ class MixedJoins(Shapes):
             %is_first = OpIEqual %bool %ticket %uint_0
             """
         self.assert_untouched(ticket + when("%is_first", WORK))
+
+    def test_the_branches_that_lead_to_those_count_too(self):
+        inner = when("%uniform", jump_if("%c", "%last")), WORK, "OpBranch %last\n%last = OpLabel"
+        out = self.rewrite(when("%uniform", *inner))
+        self.assertEqual(out.count("OpLogicalNotEqual"), 2)
+
+    def test_a_branch_to_a_barrier_is_reported(self):
+        body = when("%uniform", BARRIER, leave_if("%c", WORK)) + "\n" + WORK
+        self.assert_left("decides on a barrier", body)
 
     def test_an_odd_local_id_is_reported(self):
         self.assert_left("three size_t", EARLY_RETURN, **built_in("LocalInvocationId"))
