@@ -9,10 +9,11 @@ enum { MAX_DEPTH = 32 };
 
 typedef struct Expressions {
     Module *m;
-    Numbers all;     /* in module order */
-    IdMap depths;    /* of each that can move, from 1 */
-    IdMap is_needed; /* as a constant */
-    HashMap copies;  /* by function and expression */
+    Numbers all;          /* in module order */
+    IdMap depths;         /* of each that can move, from 1 */
+    IdMap is_needed;      /* as a constant */
+    HashMap copies;       /* by function and expression */
+    HashMap is_rewritten; /* by the offset of a user */
 } Expressions;
 
 static bool is_well_typed(Module *m, const Inst *plain)
@@ -77,31 +78,34 @@ static bool takes_computed(const Module *m, const Inst *user, Id id)
     }
 }
 
-static void compute_operands(Expressions *e, const Function *function, const Inst *user, Id id)
+/* All at once, when the first of them has its turn. */
+static void compute_operands(Expressions *e, const Function *function, const Inst *user)
 {
     Module *m = e->m;
+    if (hash_get(&e->is_rewritten, offset_of(m, user)))
+        return;
+    hash_set(&m->scratch, &e->is_rewritten, offset_of(m, user), true);
     cursor_at_prologue(m, function);
-    Id copy = compute(e, function, id);
     for (uint32_t i = first_operand(user); i < word_count(user); i++) {
-        if (word(user, i) == id && word_kind(m, user, i) == WORD_ID)
+        Id id = word(user, i);
+        if (id_get(&e->depths, id) && word_kind(m, user, i) == WORD_ID &&
+            takes_computed(m, user, id)) {
+            Id copy = compute(e, function, id);
             edit_operands(m, user)[i] = copy;
+        }
     }
+    report_rewrite(m, user);
 }
 
 /* Its users among the expressions have had their turn. */
 static void move_expression(Expressions *e, const IdLists *users, Id id)
 {
     Module *m = e->m;
-    uint32_t last = 0;
     FOR_EACH_LISTED (offset, users, id) {
         const Inst *user = inst_at(m, offset);
         const Function *function = find_function(m, user);
-        if (offset == last)
-            continue;
-        last = offset;
         if (function && takes_computed(m, user, id)) {
-            compute_operands(e, function, user, id);
-            report_rewrite(m, user);
+            compute_operands(e, function, user);
         } else if (!has_typed_result(user) || !id_get(&e->depths, user->id) ||
                    id_get(&e->is_needed, user->id)) {
             id_set(&e->is_needed, id, true);

@@ -17,6 +17,7 @@ typedef struct Tables {
     Module *m;
     IdMap holds_address; /* by constant: an address, or a composite with one in it */
     IdLists users;
+    IdMap seen_for;     /* by user: the last table that led to it */
     VECTOR(Slot) slots; /* of the table at hand */
     Numbers loads;
 } Tables;
@@ -75,7 +76,6 @@ static bool list_loads(Tables *t, Id table)
 {
     Module *m = t->m;
     Numbers pointers = {0};
-    IdMap is_seen = id_map(m, &m->scratch);
     PUSH(&m->scratch, pointers, table);
     while (pointers.count) {
         Id pointer = POP(pointers);
@@ -83,9 +83,9 @@ static bool list_loads(Tables *t, Id table)
             const Inst *user = inst_at(m, offset);
             if (!has_typed_result(user))
                 return false;
-            if (id_get(&is_seen, user->id))
+            if (id_get(&t->seen_for, user->id) == table)
                 continue;
-            id_set(&is_seen, user->id, true);
+            id_set(&t->seen_for, user->id, table);
             if (op(user) != SpvOpLoad && pointer_origin(m, user->id) == table)
                 PUSH(&m->scratch, pointers, user->id);
             else if (op(user) == SpvOpLoad && may_be_address(m, user->type))
@@ -165,7 +165,7 @@ static bool may_hold_address(const Module *m, const Inst *variable)
 
 static void empty_address_tables(Module *m)
 {
-    Tables t = {m, .holds_address = id_map(m, &m->scratch)};
+    Tables t = {m, .holds_address = id_map(m, &m->scratch), .seen_for = id_map(m, &m->scratch)};
     FOR_EACH_IN_CLASS (variable, m, OP_VARIABLE) {
         if (!may_hold_address(m, variable))
             continue;

@@ -55,6 +55,12 @@ class Library(unittest.TestCase):
     def test_a_pocl_gpu_gets_igcs_rules(self):
         self.check("api-test-asan", "pocl-gpu", self.modules[0])
 
+    def test_a_device_is_spared_what_it_has(self):
+        self.check("api-test-asan", "extensions", self.modules[0])
+
+    def test_only_a_target_switches_on_a_rule_that_loses_something(self):
+        self.check("api-test-asan", "losses", self.modules[0])
+
     def test_an_unknown_rule_is_answered_with_every_rule(self):
         self.check("api-test-asan", "unknown-rule", self.modules[0])
 

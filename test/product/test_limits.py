@@ -40,10 +40,11 @@ class Limits(unittest.TestCase):
                 small, large = (self.seconds_for(make(n)) for n in (25000, 100000))
                 self.assertLess(large, 8 * small + 0.3)
 
-    def test_each_kernel_lists_only_its_own_hidden_constant(self):
+    def test_each_kernel_lists_only_what_it_uses(self):
         module = extremes.fast_math_kernels(4000)
         legal = tools.output([*CAPPED, "-", "-o", "-"], module)
-        self.assertTrue(len(module) < len(legal) < 1.5 * len(module))
+        entries = [line for line in tools.disassemble(legal).splitlines() if "OpEntryPoint" in line]
+        self.assertEqual({line.count("%") for line in entries}, {3})
 
     def test_id_bound(self):
         def with_bound(bound):

@@ -171,6 +171,45 @@ static void check_pocl_gpu(Blob module)
     spvl_options_destroy(both);
 }
 
+static bool device_needs(const char *rule, const char *vendor, const char *version,
+                         const char *extensions)
+{
+    spvl_options *options = spvl_options_create();
+    spvl_options_add_device_with_extensions(options, vendor, SPVL_DEVICE_CPU, version, extensions);
+    bool is_enabled = spvl_options_is_enabled(options, rule);
+    spvl_options_destroy(options);
+    return is_enabled;
+}
+
+static void check_extensions(Blob module)
+{
+    (void)module;
+    const char *intel = "Intel(R) Corporation", *pocl = "The pocl project";
+    CHECK(!strcmp(spvl_rule_needless_with("bit-fields"), "cl_khr_extended_bit_ops"));
+    CHECK(device_needs("bit-fields", intel, "2031.1", NULL));
+    CHECK(device_needs("bit-fields", intel, "2031.1", "cl_khr_extended_bit_ops2 cl_khr_extended"));
+    CHECK(!device_needs("bit-fields", intel, "2031.1", " cl_khr_fp64  cl_khr_extended_bit_ops "));
+    CHECK(device_needs("bfloat16", intel, "2031.1", "SPV_KHR_bfloat16"));
+    CHECK(!device_needs("bfloat16", intel, "2031.1",
+                        "SPV_INTEL_bfloat16_arithmetic SPV_KHR_bfloat16"));
+    CHECK(device_needs("float-atomics", pocl, "6.0", "cl_ext_float_atomics"));
+    CHECK(!device_needs("float-atomics", pocl, "8.0", "cl_ext_float_atomics"));
+}
+
+static void check_losses(Blob module)
+{
+    (void)module;
+    for (size_t i = 0; i < spvl_rule_count(); i++)
+        CHECK(spvl_options_is_enabled(NULL, spvl_rule_name(i)) ==
+              !spvl_rule_loses(spvl_rule_name(i)));
+    CHECK(spvl_rule_loses("debug-info") && !spvl_rule_loses("negation") && !spvl_rule_loses("x"));
+    CHECK(device_needs("debug-info", "Mesa/X.org", "26.1.6-1", NULL));
+    CHECK(!device_needs("debug-info", "The pocl project", "7.1+debian", NULL));
+    CHECK(device_needs("signed-modulo", "Mesa/X.org", "25.0.7-2+deb13u1", NULL));
+    CHECK(device_needs("signed-modulo", "Mesa/X.org", "26.10.0", NULL));
+    CHECK(!device_needs("signed-modulo", "Mesa/X.org", "26.1.6-1", NULL));
+}
+
 static void check_unknown_rule(Blob module)
 {
     (void)module;
@@ -200,6 +239,8 @@ int main(int argc, char **argv)
                   {"arguments", check_arguments},
                   {"devices", check_devices},
                   {"pocl-gpu", check_pocl_gpu},
+                  {"extensions", check_extensions},
+                  {"losses", check_losses},
                   {"unknown-rule", check_unknown_rule}};
     size_t chosen = 0;
     CHECK(argc > 2);
