@@ -95,6 +95,9 @@ static void drop_loop_controls(Module *m, const Hint *hint, uint32_t opcode, uin
 
 static void drop_hint(Module *m, const Hint *hint)
 {
+    const CapabilityInfo *info = capability_info(hint->capability);
+    if (info && info->implied && has_capability(m, hint->capability))
+        add_capability(m, info->implied);
     drop_capability(m, hint->capability);
     for (size_t i = 0; i < COUNT_OF(hint->extensions) && hint->extensions[i]; i++)
         drop_extension(m, hint->extensions[i]);
@@ -156,20 +159,27 @@ static const Inst *find_staying_user(const Module *m, SetTest *is_chosen)
     return NULL;
 }
 
+bool has_set(const Module *m, SetTest *is_chosen)
+{
+    FOR_EACH_OP (import, m, SpvOpExtInstImport) {
+        if (is_chosen(m, word(import, EXT_INST_IMPORT_RESULT)))
+            return true;
+    }
+    return false;
+}
+
 void drop_sets(Module *m, SetTest *is_chosen)
 {
-    bool has_chosen = false, keeps_non_semantic = false;
+    if (!has_set(m, is_chosen))
+        return;
+    bool keeps_non_semantic = false;
     FOR_EACH_OP (import, m, SpvOpExtInstImport) {
         Id set = word(import, EXT_INST_IMPORT_RESULT);
-        has_chosen |= is_chosen(m, set);
         keeps_non_semantic |= !is_chosen(m, set) && is_non_semantic_set(m, set);
     }
-    if (!has_chosen)
-        return;
     const Inst *user = keeps_non_semantic ? find_staying_user(m, is_chosen) : NULL;
     if (user) {
-        report_left(m, user,
-                    "another set, such as debug information, refers to an instruction of the set");
+        report_left(m, user, "debug information refers to an instruction of the set");
         return;
     }
     FOR_EACH_OP (import, m, SpvOpExtInstImport) {

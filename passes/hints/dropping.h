@@ -29,8 +29,10 @@ void drop_hints(Module *m, const Hint *hints, size_t count);
 
 typedef bool SetTest(const Module *m, Id set);
 
+bool has_set(const Module *m, SetTest *is_chosen);
+
 /* Removes the chosen extended instruction sets and their instructions, and the extensions that
- * only they needed. Reports each set, as left if another set's instruction uses one of theirs. */
+ * only they needed. Reports each set, as left if debug information uses one of theirs. */
 void drop_sets(Module *m, SetTest *is_chosen);
 
 #endif

@@ -9,7 +9,8 @@ static bool is_shader_debug_set(const Module *m, Id set)
 
 static void drop_shader_debug_info(Module *m)
 {
-    drop_sets(m, is_shader_debug_set);
+    if (has_set(m, is_shader_debug_set))
+        drop_sets(m, is_non_semantic_set); /* the others may refer to it */
 }
 
 const Rule shader_debug_info_rule = {
@@ -20,7 +21,6 @@ const Rule shader_debug_info_rule = {
                    "backend writes. They are removed. OpenCL.DebugInfo.100, names and OpLine stay.",
     .effects = SPVL_REFUSAL,
     .symptom = "with -g, `InvalidBuiltinSetName` or an unknown `SPV_KHR_non_semantic_info`",
-    .advice = "build without -g",
     .loses = "debug information",
     .needs[INTEL_CPU] = {.evidence = "refused by 2023.2.0 and 2024.2.1", .absent_in = NEWER_CPUS},
     .needs[INTEL_GPU] = {.evidence = "refused by IGC 1.0.12504"},

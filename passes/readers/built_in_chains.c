@@ -167,6 +167,8 @@ static void read_built_ins_whole(Module *m)
         if (is_dead) {
             retire_inst(m, place.pointer);
             id_set(&is_gone, place.pointer->id, true);
+            if (!id_get(&users.heads, place.pointer->id))
+                report_rewrite(m, place.pointer);
         }
     }
 }

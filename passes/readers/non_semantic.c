@@ -11,14 +11,11 @@ static bool is_unwanted_set(const Module *m, Id set)
 
 static void strip_non_semantic(Module *m)
 {
-    bool has_set = false;
-    FOR_EACH_OP (import, m, SpvOpExtInstImport)
-        has_set |= is_non_semantic_set(m, word(import, EXT_INST_IMPORT_RESULT));
     drop_sets(m, is_unwanted_set);
 
     /* The oldest drivers refuse the extension itself. */
     static const char extension[] = "SPV_KHR_non_semantic_info";
-    if (!has_set && has_extension(m, extension)) {
+    if (!has_set(m, is_non_semantic_set) && has_extension(m, extension)) {
         drop_extension(m, extension);
         report_rewrite(m, NULL);
     }

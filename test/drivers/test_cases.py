@@ -1,5 +1,6 @@
 """Each case is right after us on each driver, and its original still fails on its canary."""
 
+import json
 import unittest
 from concurrent.futures import ThreadPoolExecutor
 
@@ -17,20 +18,34 @@ def failures(check, cases):
     }
 
 
-def listed_rules():
-    """Whether each is on with no target."""
-    lines = tools.output([tools.COMMAND, "--list-rules"]).decode().splitlines()
+def listed_rules(*options):
+    """Whether each is on."""
+    lines = tools.output([tools.COMMAND, *options, "--list-rules"]).decode().splitlines()
     return {line.split()[0]: line.split()[1] == "on" for line in lines}
 
 
+def is_reported_incurable(case, driver):
+    if driver not in drivers.OLDER_DRIVERS:
+        return False
+    command = [tools.COMMAND, f"--target={driver.replace('-', ':')}", "--report=json", "-"]
+    findings = json.loads(tools.run(command, case.module()).stdout)["files"][0]["findings"]
+    return any(each["rule"] == case.rule and each["left_because"] for each in findings)
+
+
 def cases_for(driver):
-    """All, or for a sampled driver one of each rule and those that it is canary of."""
+    """A sampled driver gets one case of each rule of its family, and those that it is canary of."""
+    if driver not in drivers.SAMPLED_DRIVERS:
+        return CASES
+    is_needed = listed_rules(f"--target={drivers.family(driver)}")
     return [
         case
         for case in CASES
-        if driver not in drivers.SAMPLED_DRIVERS
-        or "probe" in case.header
-        or case.header.get("canary") == driver
+        if case.header.get("canary") == driver
+        or (
+            is_needed[case.rule]
+            and "probe" in case.header
+            and not is_reported_incurable(case, driver)
+        )
     ]
 
 

@@ -173,11 +173,6 @@ class Shapes(unittest.TestCase):
         self.admit(binary)
         return self.settle(binary)
 
-    def rewrite_alone(self, *args, **kwargs):
-        legal = legalize(module(*args, **kwargs), *self.only())
-        self.assertEqual(tools.invalidity(legal), "")
-        return tools.disassemble(legal)
-
     def repair(self, complaint, *args, **kwargs):
         """The same for a module that the validator refuses with `complaint`."""
         need("spirv-tools")

@@ -21,8 +21,5 @@ class DebugInfo(Shapes):
             %debug = OpExtInstImport "OpenCL.DebugInfo.100"
             %notes = OpExtInstImport "NonSemantic.Notes\""""
         none = "%none = OpExtInst %void %debug DebugInfoNone"
-        self.assert_left("refers to", "%n = OpExtInst %void %notes 1 %none", none, head=head)
-        self.assertIn(
-            "non_semantic_info",
-            self.rewrite_alone("%n = OpExtInst %void %notes 1", none, head=head),
-        )
+        out = self.rewrite("%n = OpExtInst %void %notes 1 %none", none, head=head)
+        self.assertNotIn("OpExtInst %void", out)

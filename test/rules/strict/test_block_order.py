@@ -24,6 +24,15 @@ class BlockOrder(Shapes):
             "$a = OpIAdd %uint _ _\n$b = OpISub %uint $a _\nOpIMul %uint $b $b\nOpNot %uint _",
         )
 
+    def test_every_block_may_have_a_predecessor(self):
+        body = """OpBranchConditional %c %first %last
+            %second = OpLabel
+            OpBranch %last
+            %first = OpLabel
+            OpBranch %second
+            %last = OpLabel"""
+        self.repair("before its dominator", body)
+
     def test_a_block_that_only_a_later_one_leads_to_may_be_in_order(self):
         self.assert_untouched(
             """OpBranchConditional %c %a %b
