@@ -17,12 +17,10 @@ from .promises import Checker, check_seeds
 from .sessions import Sessions
 from .summary import has_failed, print_summary
 
-KNOWN_DRIVERS = drivers.CPU_DRIVERS + drivers.OLDER_DRIVERS + drivers.IGC_DRIVERS
-
 
 def installed_driver(name: str) -> str:
-    if name not in KNOWN_DRIVERS:
-        raise argparse.ArgumentTypeError(f"{name} is not one of {', '.join(KNOWN_DRIVERS)}")
+    if name not in drivers.ALL_DRIVERS:
+        raise argparse.ArgumentTypeError(f"{name} is not one of {', '.join(drivers.ALL_DRIVERS)}")
     if not drivers.has_driver(name):
         raise argparse.ArgumentTypeError(f"{name} is not installed; see tools/install-drivers")
     return name

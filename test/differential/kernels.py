@@ -11,7 +11,7 @@ from .generators import ORIGINS, Draft, generator_of
 from .host import LAUNCH
 from .steps import Steps
 
-DRIVERS = [*drivers.CPU_DRIVERS, "igc-2"]
+DRIVERS = [*drivers.CPU_DRIVERS, "rusticl-26.1", "igc-2"]
 RULE_CHOICES = ["alternate", "all", "target"]
 
 

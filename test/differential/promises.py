@@ -11,7 +11,7 @@ from .kernels import produce
 from .libraries import Legalizer, SpirvTools
 from .steps import Steps
 
-TARGETS = ["", "intel-cpu", "intel-gpu", "pocl"]
+TARGETS = ["", "intel-cpu", "intel-gpu", "pocl", "rusticl"]
 SECONDS_PER_SEED = 30
 
 

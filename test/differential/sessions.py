@@ -24,7 +24,7 @@ class Session:
         self.folder = tempfile.TemporaryDirectory()
         self.kernel_count = 0
         self.process = subprocess.Popen(
-            [tools.BUILD / "test/run-kernel", "--serve"],
+            [*drivers.starter(driver), tools.BUILD / "test/run-kernel", "--serve"],
             bufsize=0,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
