@@ -1,4 +1,5 @@
 #include "pocl/gates.h"
+#include "analysis/dominance.h"
 #include "analysis/effects.h"
 #include "analysis/layout.h"
 #include "analysis/loops.h"
@@ -47,6 +48,13 @@ static bool note_block(Gates *g, Gate *gate, uint32_t number)
     return true;
 }
 
+/* Inside another `if`, a gate would change how that one ends, and might itself be mistrusted. */
+static bool can_have_gate(Module *m, Cfg *cfg, const Loop *loop)
+{
+    return loop && loop->exit_count == 1 && !cfg->loops->irreducible &&
+           dominates(dominator_tree(m, cfg, BACKWARDS), loop->header, 0);
+}
+
 static bool find_gates(Gates *g, const bool *marks)
 {
     Module *m = g->m;
@@ -58,7 +66,7 @@ static bool find_gates(Gates *g, const bool *marks)
         const Loop *loop = loops->innermost[block];
         outermost[block] = loop && loop->parent ? outermost[loop->parent->header] : loop;
         loop = outermost[block];
-        if (marks[block] && (!loop || loop->exit_count != 1 || loops->irreducible))
+        if (marks[block] && !can_have_gate(m, cfg, loop))
             return false;
         if (marks[block] && !by_header[loop->header]) {
             by_header[loop->header] = NEW(&m->scratch, Gate, 1);

@@ -48,7 +48,8 @@ class PartedLoop(Trust):
         loops = [loop("%x", WORK) for loop in LOOPS]
         self.assertEqual(self.rewrite(lines(*loops, BARRIER)).count("OpBitwiseAnd"), 3)
 
-    def test_a_loop_with_two_exits_gets_none(self):
+    def test_a_loop_inside_an_if_or_with_two_exits_gets_none(self):
+        self.assert_trust_ends(lines(when("%uniform", do_while("%x", WORK)), BARRIER))
         loop = do_while("%x", jump_if("%uniform", "%loop_end"), name="loop")
         self.assert_trust_ends(lines(loop, BARRIER))
 
