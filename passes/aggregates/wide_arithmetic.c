@@ -31,18 +31,43 @@ static Id unsigned_high_half(Module *m, Id a, Id b)
     return binary(m, SpvOpIAdd, high, binary(m, SpvOpBitwiseAnd, b_sign, a));
 }
 
+/* Long multiplication with digits of 64 bits. No sum overflows. For signed operands it takes away
+ * what unsigned_high_half() adds. */
+static Id high_half_of_128(Module *m, Id a, Id b, bool is_signed)
+{
+    Id a_low = binary_with(m, SpvOpBitwiseAnd, a, UINT64_MAX);
+    Id b_low = binary_with(m, SpvOpBitwiseAnd, b, UINT64_MAX);
+    Id a_high = binary_with(m, SpvOpShiftRightLogical, a, 64);
+    Id b_high = binary_with(m, SpvOpShiftRightLogical, b, 64);
+    Id sum = binary_with(m, SpvOpShiftRightLogical, binary(m, SpvOpIMul, a_low, b_low), 64);
+    sum = binary(m, SpvOpIAdd, sum, binary(m, SpvOpIMul, a_high, b_low));
+    Id high = binary_with(m, SpvOpShiftRightLogical, sum, 64);
+    sum = binary_with(m, SpvOpBitwiseAnd, sum, UINT64_MAX);
+    sum = binary(m, SpvOpIAdd, sum, binary(m, SpvOpIMul, a_low, b_high));
+    high = binary(m, SpvOpIAdd, high, binary_with(m, SpvOpShiftRightLogical, sum, 64));
+    high = binary(m, SpvOpIAdd, high, binary(m, SpvOpIMul, a_high, b_high));
+    for (int i = 0; is_signed && i < 2; i++) {
+        Id sign = binary_with(m, SpvOpShiftRightArithmetic, i ? b : a, 127);
+        high = binary(m, SpvOpISub, high, binary(m, SpvOpBitwiseAnd, sign, i ? a : b));
+    }
+    return high;
+}
+
 /* OpenCL has mul_hi only for its own widths. Any other product is taken in 64 bits, or 128. */
 static Id high_half(Module *m, Id a, Id b, bool is_signed)
 {
     Id type = type_of(m, a);
     if (is_opencl_number(m, type))
         return is_signed ? opencl(m, OpenCLstd_SMul_hi, a, b) : unsigned_high_half(m, a, b);
-    uint32_t width = int_width(m, type);
-    a = is_signed ? resize_signed(m, a, 64) : resize_unsigned(m, a, 64);
-    b = is_signed ? resize_signed(m, b, 64) : resize_unsigned(m, b, 64);
+    uint32_t width = int_width(m, type), wider = width < 64 ? 64 : 128;
+    if (width == 128)
+        return high_half_of_128(m, a, b, is_signed);
+    a = is_signed ? resize_signed(m, a, wider) : resize_unsigned(m, a, wider);
+    b = is_signed ? resize_signed(m, b, wider) : resize_unsigned(m, b, wider);
     Id high = binary_with(m, SpvOpShiftRightLogical, binary(m, SpvOpIMul, a, b), width);
-    if (width > 32) {
-        Id top = binary_with(m, SpvOpShiftLeftLogical, high_half(m, a, b, is_signed), 64 - width);
+    if (2 * width > wider) {
+        Id top =
+            binary_with(m, SpvOpShiftLeftLogical, high_half(m, a, b, is_signed), wider - width);
         high = binary(m, SpvOpBitwiseOr, high, top);
     }
     return resize_unsigned(m, high, width);
@@ -54,7 +79,7 @@ static bool can_expand(const Module *m, const Inst *inst)
 {
     Id type = member_type(m, inst->type, 0);
     return op(inst) == SpvOpIAddCarry || op(inst) == SpvOpISubBorrow || is_opencl_number(m, type) ||
-           (int_width(m, type) < 64 && !is_vector(m, type));
+           (int_width(m, type) <= 128 && !is_opencl_number(m, lane_type(m, type)));
 }
 
 static Id expand(Module *m, const Inst *inst)

@@ -69,11 +69,11 @@ class WideArithmetic(Shapes):
         )
 
     def test_odd_widths(self):
-        for kind in ("u12", "u48", "u128", "v2u65"):
+        for kind in ("u12", "u48", "u128", "v2u65", "u129"):
             body = f"%r = {{}} %t %undef_{kind} %null_{kind}"
             types = f"%t = OpTypeStruct %{kind} %{kind}"
             for opcode in ("OpIAddCarry", "OpISubBorrow", "OpUMulExtended", "OpSMulExtended"):
-                if "Mul" in opcode and kind in ("u128", "v2u65"):
+                if "Mul" in opcode and kind == "u129":
                     self.assert_left("no mul_hi", body.format(opcode), types, head=ODD_WIDTHS)
                     self.assert_untouched(body.format(opcode), types, head=ODD_WIDTHS)
                 else:
@@ -97,12 +97,12 @@ class WideArithmetic(Shapes):
     def test_a_helper_that_is_too_wide_is_still_called(self):
         self.assert_left(
             "no mul_hi",
-            "%r = OpFunctionCall %t %helper %null_u128 %null_u128",
-            "%t = OpTypeStruct %u128 %bool",
-            """%helper = OpFunction %t None %fn_t__u128__u128
-            %a = OpFunctionParameter %u128
-            %b = OpFunctionParameter %u128
+            "%r = OpFunctionCall %t %helper %null_u256 %null_u256",
+            "%t = OpTypeStruct %u256 %bool",
+            """%helper = OpFunction %t None %fn_t__u256__u256
+            %a = OpFunctionParameter %u256
+            %b = OpFunctionParameter %u256
             OpFunctionEnd""",
             head=ODD_WIDTHS,
-            notes='OpDecorate %helper LinkageAttributes "spirv.llvm_umul_with_overflow_i128" Import',
+            notes='OpDecorate %helper LinkageAttributes "spirv.llvm_umul_with_overflow_i256" Import',
         )
