@@ -173,10 +173,20 @@ Id emit_exchange_loop(Module *m, const Atomic *atomic, uint32_t word_width)
     return old;
 }
 
-void drop_unused_float_atomics(Module *m)
+void drop_atomic_features(Module *m, uint32_t width)
 {
+    static const Feature by_width[] = {
+        {{SpvCapabilityAtomicFloat16AddEXT, SpvCapabilityAtomicFloat16MinMaxEXT,
+          CAPABILITY_ATOMIC_INT16, CAPABILITY_ATOMIC_INT16_COMPARE_EXCHANGE,
+          CAPABILITY_ATOMIC_BFLOAT16_ADD, CAPABILITY_ATOMIC_BFLOAT16_MIN_MAX,
+          CAPABILITY_ATOMIC_BFLOAT16_LOAD_STORE},
+         {"SPV_EXT_shader_atomic_float16_add", "SPV_INTEL_16bit_atomics"}},
+        {.capabilities = {SpvCapabilityAtomicFloat32AddEXT, SpvCapabilityAtomicFloat32MinMaxEXT}},
+        {.capabilities = {SpvCapabilityAtomicFloat64AddEXT, SpvCapabilityAtomicFloat64MinMaxEXT}}};
+    /* The widths share these. */
     static const Feature add = {.extensions = {"SPV_EXT_shader_atomic_float_add"}},
                          min_max = {.extensions = {"SPV_EXT_shader_atomic_float_min_max"}};
+    drop_feature(m, &by_width[width / 32]);
     if (!commit(m))
         return;
     if (!has_capability(m, SpvCapabilityAtomicFloat16AddEXT) &&
@@ -192,11 +202,6 @@ void drop_unused_float_atomics(Module *m)
 
 void lower_float_atomics(Module *m, uint32_t width)
 {
-    static const Feature by_width[] = {
-        {{SpvCapabilityAtomicFloat16AddEXT, SpvCapabilityAtomicFloat16MinMaxEXT},
-         {"SPV_EXT_shader_atomic_float16_add"}},
-        {.capabilities = {SpvCapabilityAtomicFloat32AddEXT, SpvCapabilityAtomicFloat32MinMaxEXT}},
-        {.capabilities = {SpvCapabilityAtomicFloat64AddEXT, SpvCapabilityAtomicFloat64MinMaxEXT}}};
     FOR_EACH_OP (inst, m, VENDOR_OPS) {
         Atomic atomic;
         if (read_atomic(m, inst, &atomic) && float_width(m, atomic.type) == width &&
@@ -205,6 +210,5 @@ void lower_float_atomics(Module *m, uint32_t width)
             finish_lowering(m, inst, emit_exchange_loop(m, &atomic, width));
         }
     }
-    drop_feature(m, &by_width[width / 32]);
-    drop_unused_float_atomics(m);
+    drop_atomic_features(m, width);
 }

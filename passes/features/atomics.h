@@ -29,7 +29,7 @@ Id emit_exchange_loop(Module *m, const Atomic *atomic, uint32_t word_width);
 /* Does that to each atomic sum, minimum and maximum of floats of 16, 32 or 64 bits. */
 void lower_float_atomics(Module *m, uint32_t width);
 
-/* Drops the extensions for float atomics if no capability of theirs is left after the commit. */
-void drop_unused_float_atomics(Module *m);
+/* Drops what the module declares for the atomics of one of those widths, and commits. */
+void drop_atomic_features(Module *m, uint32_t width);
 
 #endif

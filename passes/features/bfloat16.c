@@ -16,12 +16,14 @@ static Id bits_type(Module *m, Id type)
 
 static bool rewrite(Module *m, const Inst *inst)
 {
-    return only_moves(inst) || op(inst) == SpvOpBitcast || promote(m, inst);
+    bool is_atomic_move = op(inst) == SpvOpAtomicLoad || op(inst) == SpvOpAtomicStore ||
+                          op(inst) == SpvOpAtomicExchange;
+    return only_moves(inst) || is_atomic_move || op(inst) == SpvOpBitcast || promote(m, inst);
 }
 
 static void lower_bfloat16(Module *m)
 {
-    static const Retyping to_bits = {SpvOpTypeFloat, is_bfloat16, bits_type, rewrite};
+    static const Retyping to_bits = {SpvOpTypeFloat, is_bfloat16, bits_type, false, rewrite};
     if (retype(m, &to_bits))
         drop_feature(m, &bfloat16);
 }

@@ -2,11 +2,12 @@
 #include "ir/features.h"
 #include "transform/report.h"
 
-static bool has_finding(const Module *m)
+static bool has_just_rewritten(const Report *report)
 {
-    const Report *report = m->report;
-    uint32_t count = report->findings.count;
-    return count && report->findings.items[count - 1].rule == report->rule;
+    if (!report->findings.count)
+        return false;
+    const Finding *last = &report->findings.items[report->findings.count - 1];
+    return last->rule == report->rule && !last->left_because;
 }
 
 void drop_feature(Module *m, const Feature *feature)
@@ -24,6 +25,6 @@ void drop_feature(Module *m, const Feature *feature)
             was_declared = true;
         }
     }
-    if (was_declared && !has_finding(m))
+    if (was_declared && !has_just_rewritten(m->report))
         report_rewrite(m, NULL);
 }

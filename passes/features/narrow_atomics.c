@@ -1,14 +1,7 @@
 /* Most drivers have atomics on words of 32 and 64 bits only. */
 #include "features/atomics.h"
-#include "features/declarations.h"
 #include "features/formulas.h"
 #include "rule.h"
-
-static const Feature narrow_atomics = {
-    {SpvCapabilityAtomicFloat16AddEXT, SpvCapabilityAtomicFloat16MinMaxEXT, CAPABILITY_ATOMIC_INT16,
-     CAPABILITY_ATOMIC_INT16_COMPARE_EXCHANGE, CAPABILITY_ATOMIC_BFLOAT16_ADD,
-     CAPABILITY_ATOMIC_BFLOAT16_MIN_MAX, CAPABILITY_ATOMIC_BFLOAT16_LOAD_STORE},
-    {"SPV_EXT_shader_atomic_float16_add", "SPV_INTEL_16bit_atomics"}};
 
 static bool lower_narrow(Module *m, const Atomic *atomic, Id *result)
 {
@@ -24,8 +17,7 @@ static bool lower_narrow(Module *m, const Atomic *atomic, Id *result)
 static void lower_narrow_atomics(Module *m)
 {
     lower_each_atomic(m, lower_narrow);
-    drop_feature(m, &narrow_atomics);
-    drop_unused_float_atomics(m);
+    drop_atomic_features(m, 16);
 }
 
 const Rule narrow_atomics_rule = {

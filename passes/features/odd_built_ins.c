@@ -1,6 +1,7 @@
 /* LLVM writes min, max, abs and the like as OpenCL.std at any width, and drivers' libraries have
  * four widths. These formulas keep the type, and call a library only for 64 bits. */
 #include "features/formulas.h"
+#include "features/masks.h"
 #include "rule.h"
 
 static bool is_odd(const Module *m, Id type)
@@ -43,16 +44,17 @@ static Id difference(Module *m, uint32_t less, Id a, Id b)
     return choose(m, compare(m, less, a, b), up, down);
 }
 
-/* A sum is below `a` just if `b` is negative, and a difference just if `b` is positive. If not, it
- * wrapped, and has the wrong sign. */
+/* It wrapped if the result's sign is not that of `a`, though `b` has that sign in a sum, or the
+ * other in a difference. */
 static Id saturate_signed(Module *m, uint32_t opcode, Id a, Id b)
 {
     uint32_t top = width_of(m, a) - 1;
     Id result = binary(m, opcode, a, b), least = shift_left(m, like(m, a, 1), top);
     Id limit = binary(m, SpvOpBitwiseXor, shift_right_signed(m, result, top), least);
-    Id must_fall = compare_with(m, opcode == SpvOpIAdd ? SpvOpSLessThan : SpvOpSGreaterThan, b, 0);
-    Id falls = compare(m, SpvOpSLessThan, result, a);
-    return choose(m, compare(m, SpvOpLogicalEqual, falls, must_fall), result, limit);
+    Id turned = binary(m, SpvOpBitwiseXor, a, result);
+    Id pushed = binary(m, SpvOpBitwiseXor, b, opcode == SpvOpIAdd ? result : a);
+    Id wrapped = compare_with(m, SpvOpSLessThan, binary(m, SpvOpBitwiseAnd, turned, pushed), 0);
+    return choose(m, wrapped, limit, result);
 }
 
 static Id rotate(Module *m, Id value, Id amount)
@@ -167,6 +169,12 @@ static Id lower_field(Module *m, const Inst *inst)
     return is_odd(m, inst->type) ? expand_bit_field(m, inst) : 0;
 }
 
+static Id lower_mask(Module *m, const Inst *cast)
+{
+    bool has_odd = is_odd(m, cast->type) || is_odd(m, type_of(m, cast->arg[0]));
+    return has_odd ? expand_mask_cast(m, cast) : 0;
+}
+
 static void lower_odd_built_ins(Module *m)
 {
     bool has_odd = false;
@@ -175,6 +183,7 @@ static void lower_odd_built_ins(Module *m)
     if (!has_odd)
         return;
     lower_each(m, SpvOpExtInst, lower_built_in);
+    lower_each(m, SpvOpBitcast, lower_mask);
     lower_each(m, SpvOpBitReverse, lower_reverse);
     lower_each(m, SpvOpBitFieldInsert, lower_field);
     lower_each(m, SpvOpBitFieldSExtract, lower_field);

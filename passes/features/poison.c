@@ -4,6 +4,7 @@
  * memory. */
 #include "analysis/calls.h"
 #include "analysis/pointers.h"
+#include "analysis/symbols.h"
 #include "features/declarations.h"
 #include "ir/operands.h"
 #include "rule.h"
@@ -13,7 +14,24 @@ static const Feature poison_freeze = {{CAPABILITY_POISON_FREEZE}, {"SPV_KHR_pois
 
 typedef enum { DEFINED, AS_ITS_OPERANDS, MAYBE_UNDEFINED } Definedness;
 
-static Definedness definedness(Module *m, const Inst *inst)
+static bool is_from_host(Module *m, const Inst *inst)
+{
+    if (op(inst) != SpvOpFunctionParameter)
+        return false;
+    const Function *function = function_of(m, inst);
+    return is_kernel(m, function) && !has_role(m, function, CALLED);
+}
+
+/* From other memory, the optimizer may forward a store, or see that there was none. */
+static bool is_opaque_load(Module *m, const IdMap *unwritten, const Inst *load)
+{
+    Id origin = pointer_origin(m, load->arg[0]);
+    return is_volatile_load(load) || built_in_of(m, origin) != NO_BUILT_IN ||
+           (id_get(unwritten, origin) && is_from_host(m, def(m, origin)));
+}
+
+/* `unwritten` has the parameters that are marked NoWrite. */
+static Definedness definedness(Module *m, const IdMap *unwritten, const Inst *inst)
 {
     uint64_t amount;
     switch (op(inst)) {
@@ -25,17 +43,10 @@ static Definedness definedness(Module *m, const Inst *inst)
     case SpvOpLabel:
     case OP_FREEZE:
         return DEFINED;
-    case SpvOpFunctionParameter: {
-        const Function *function = function_of(m, inst);
-        bool is_from_host = is_kernel(m, function) && !has_role(m, function, CALLED);
-        return is_from_host ? DEFINED : MAYBE_UNDEFINED;
-    }
-    case SpvOpLoad: {
-        /* From other memory, the optimizer may forward a store, or see that there was none. */
-        uint32_t storage = real_storage_class(m, inst->arg[0]);
-        return storage == SpvStorageClassInput || is_volatile_load(inst) ? DEFINED
-                                                                         : MAYBE_UNDEFINED;
-    }
+    case SpvOpFunctionParameter:
+        return is_from_host(m, inst) ? DEFINED : MAYBE_UNDEFINED;
+    case SpvOpLoad:
+        return is_opaque_load(m, unwritten, inst) ? DEFINED : MAYBE_UNDEFINED;
     case SpvOpShiftLeftLogical:
     case SpvOpShiftRightLogical:
     case SpvOpShiftRightArithmetic:
@@ -72,10 +83,15 @@ static Definedness definedness(Module *m, const Inst *inst)
     for (uint32_t index = first_operand(inst); (index) < word_count(inst); (index)++) \
         if (word_kind(m, inst, index) == WORD_ID)
 
+static Id operand(const Module *m, const Inst *inst, uint32_t index)
+{
+    if (!is_defined(m, optional_word(inst, index)))
+        malformed(m, inst, "lacks an operand, or has one that nothing defines");
+    return word(inst, index);
+}
+
 static void visit(Module *m, IdMap *seen, Numbers *work, Id id)
 {
-    if (!is_defined(m, id))
-        malformed(m, m->memory_model, "is in a module that freezes an id with no definition");
     if (!id_get(seen, id)) {
         id_set(seen, id, true);
         PUSH(&m->scratch, *work, id);
@@ -83,24 +99,24 @@ static void visit(Module *m, IdMap *seen, Numbers *work, Id id)
 }
 
 /* Among all that the freezes depend on. */
-static IdMap find_maybe_undefined(Module *m)
+static IdMap find_maybe_undefined(Module *m, const IdMap *unwritten)
 {
     IdMap seen = id_map(m, &m->scratch), found = seen;
     IdLists users = {.heads = seen};
     Numbers work = {0}, spreading = {0};
     FOR_EACH_OP (freeze, m, OP_FREEZE)
-        visit(m, &seen, &work, optional_word(freeze, FREEZE_KHR_VALUE));
+        visit(m, &seen, &work, operand(m, freeze, FREEZE_KHR_VALUE));
     while (work.count) {
         Id id = POP(work);
         const Inst *inst = def(m, id);
-        Definedness kind = definedness(m, inst);
+        Definedness kind = definedness(m, unwritten, inst);
         if (kind == MAYBE_UNDEFINED)
             visit(m, &found, &spreading, id);
         if (kind != AS_ITS_OPERANDS)
             continue;
         FOR_EACH_OPERAND(i, m, inst)
         {
-            visit(m, &seen, &work, word(inst, i));
+            visit(m, &seen, &work, operand(m, inst, i));
             list_add(&users, word(inst, i), id);
         }
     }
@@ -113,13 +129,13 @@ static IdMap find_maybe_undefined(Module *m)
 }
 
 /* With NoSignedWrap or NoUnsignedWrap, an overflow would be poison again. */
-static void let_wrap(Module *m, IdMap *seen, Id value)
+static void let_wrap(Module *m, const IdMap *unwritten, IdMap *seen, Id value)
 {
     Numbers work = {0};
     visit(m, seen, &work, value);
     while (work.count) {
         const Inst *inst = def(m, POP(work));
-        if (definedness(m, inst) != AS_ITS_OPERANDS)
+        if (definedness(m, unwritten, inst) != AS_ITS_OPERANDS)
             continue;
         if (is_a(inst, OP_ARITHMETIC))
             transfer_annotations(m, inst->id, MOVE_NAMES, inst->id);
@@ -140,7 +156,9 @@ static Id through_memory(Module *m, const Inst *freeze)
 
 static void lower_freezes(Module *m)
 {
-    IdMap maybe_undefined = find_maybe_undefined(m), wrapping = id_map(m, &m->scratch);
+    IdMap unwritten = find_decorated(m, &m->scratch, SpvDecorationFuncParamAttr,
+                                     SpvFunctionParameterAttributeNoWrite);
+    IdMap maybe_undefined = find_maybe_undefined(m, &unwritten), wrapping = id_map(m, &m->scratch);
     FOR_EACH_OP (freeze, m, OP_FREEZE) {
         Id value = freeze->arg[0];
         if (type_of(m, value) != freeze->type)
@@ -151,7 +169,7 @@ static void lower_freezes(Module *m)
         else if (id_get(&maybe_undefined, value))
             value = through_memory(m, freeze);
         else
-            let_wrap(m, &wrapping, value);
+            let_wrap(m, &unwritten, &wrapping, value);
         finish_lowering(m, freeze, value);
     }
 }

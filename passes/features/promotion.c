@@ -72,10 +72,9 @@ static Id next_after(Module *m, Id from, Id towards)
 {
     Id x = widen_to_float(m, from), y = widen_to_float(m, towards);
     Id bits = bits_of(m, from), goal = bits_of(m, towards);
-    Id outwards = compare(m, SpvOpLogicalEqual, compare(m, SpvOpFOrdLessThan, y, x),
-                          compare_with(m, SpvOpSLessThan, bits, 0));
-    Id next =
-        binary(m, SpvOpIAdd, bits, choose(m, outwards, like(m, bits, 1), like(m, bits, 0xffff)));
+    Id up = binary_with(m, SpvOpBitwiseOr, shift_right_signed(m, bits, 15), 1);
+    Id down = unary(m, SpvOpSNegate, up);
+    Id next = binary(m, SpvOpIAdd, bits, choose(m, compare(m, SpvOpFOrdLessThan, x, y), up, down));
     next = choose(m, compare_with(m, SpvOpFOrdEqual, x, 0), with_sign(m, like(m, bits, 1), goal),
                   next);
     next = choose(m, compare(m, SpvOpFOrdEqual, x, y), goal, next);
@@ -244,6 +243,8 @@ bool declares_half(const Module *m)
 
 void promote_if_half(Module *m, const Inst *inst)
 {
+    if (lane_count(m, inst->type) > MAX_LANES)
+        return;
     bool has_half = is_half(m, inst->type);
     for (uint32_t i = first_operand(inst); !has_half && i < word_count(inst); i++)
         has_half = is_half(m, type_of(m, word(inst, i))) && word_kind(m, inst, i) == WORD_ID;

@@ -150,9 +150,29 @@ static bool replace_types(Module *m, const Retyping *r, uint32_t opcode)
     return true;
 }
 
+static bool keeps_layout(Module *m, const Retyping *r)
+{
+    IdMap holders = id_map(m, &m->scratch);
+    for (uint32_t at = HEADER_WORDS; at < end_of_globals(m); at += word_count(inst_at(m, at))) {
+        const Inst *inst = inst_at(m, at);
+        if (op(inst) == SpvOpTypePointer && id_get(&holders, word(inst, TYPE_POINTER_TYPE))) {
+            report_left(m, inst, "an array or a struct in memory holds a vector of the type");
+            return false;
+        }
+        bool is_holder = op(inst) == SpvOpTypeArray || op(inst) == SpvOpTypeStruct;
+        for (uint32_t i = TYPE_STRUCT_MEMBER_0_TYPE; is_holder && i < word_count(inst); i++) {
+            Id member = word(inst, i);
+            if (id_get(&holders, member) || (is_vector(m, member) && r->is_old(m, member)))
+                id_set(&holders, word(inst, TYPE_STRUCT_RESULT), true);
+        }
+    }
+    return true;
+}
+
 static bool rewrite_module(Module *m, const Retyping *r)
 {
-    if (!replace_types(m, r, r->opcode) || !replace_types(m, r, SpvOpTypeVector))
+    if ((r->changes_vector_layout && !keeps_layout(m, r)) || !replace_types(m, r, r->opcode) ||
+        !replace_types(m, r, SpvOpTypeVector))
         return false;
     for (uint32_t at = HEADER_WORDS; at < m->size; at += word_count(inst_at(m, at))) {
         if (mentions_old(m, r, inst_at(m, at)) && !rewrite(m, r, inst_at(m, at)))

@@ -11,6 +11,9 @@ typedef struct Retyping {
     bool (*is_old)(const Module *m, Id type);
     Id (*new_type)(Module *m, Id type);
 
+    /* Then a vector in an array or a struct would move, so none may be in memory. */
+    bool changes_vector_layout;
+
     /* Gets each instruction that makes or reads a value of an old type, with the cursor in front of
      * it. Returns false if it cannot keep the meaning. */
     bool (*rewrite)(Module *m, const Inst *inst);

@@ -269,8 +269,6 @@ static bool stays(Module *m, const Inst *inst)
 {
     for (uint32_t i = first_operand(inst); i < word_count(inst); i++) {
         Id id = word(inst, i);
-        if (op(inst) == SpvOpTypeStruct && is_vector(m, id) && is_wide(m, id))
-            return false; /* which is aligned to its size */
         if (op(inst) == SpvOpTypeArray && is_wide(m, type_of(m, id)))
             return false;
         if (op(inst) == SpvOpCompositeConstruct && is_vector(m, inst->type) &&
@@ -317,6 +315,6 @@ static bool split(Module *m, const Inst *inst)
 
 bool split_integers(Module *m)
 {
-    static const Retyping to_pairs = {SpvOpTypeInt, is_wide, split_type, split};
+    static const Retyping to_pairs = {SpvOpTypeInt, is_wide, split_type, true, split};
     return retype(m, &to_pairs);
 }

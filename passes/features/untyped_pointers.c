@@ -8,6 +8,7 @@
 #include "features/formulas.h"
 #include "features/retype.h"
 #include "features/untyped_uses.h"
+#include "features/untyped_values.h"
 #include "ir/operands.h"
 #include "rule.h"
 
@@ -17,7 +18,8 @@ static const Feature untyped_pointers = {{CAPABILITY_UNTYPED_POINTERS},
 typedef struct Typing {
     Module *m;
     Id byte;
-    IdMap pointees; /* of the untyped pointers that are not simply to bytes */
+    IdMap pointees;   /* of the untyped pointers that are not simply to bytes */
+    IdMap signatures; /* of the functions that have such a parameter */
 } Typing;
 
 static bool is_untyped(const Module *m, Id type)
@@ -108,7 +110,8 @@ static void place_cast(Module *m, const Inst *user, Id pointer)
     const Inst *origin = def(m, pointer);
     if (op(user) != SpvOpPhi)
         cursor_before(m, user);
-    else if (is_a(origin, OP_VARIABLE) || !find_function(m, origin))
+    else if (is_a(origin, OP_VARIABLE) || op(origin) == SpvOpFunctionParameter ||
+             !find_function(m, origin))
         cursor_at_prologue(m, function_of(m, user));
     else
         cursor_after(m, origin);
@@ -191,6 +194,37 @@ static bool type_async_copy(const Typing *t, const Inst *copy)
     return true;
 }
 
+static void type_signature(Typing *t, const Function *function)
+{
+    Module *m = t->m;
+    Numbers types = {0};
+    bool differs = false;
+    PUSH(&m->scratch, types, function->begin->type);
+    FOR_EACH_INST (inst, function) {
+        if (op(inst) != SpvOpFunctionParameter)
+            continue;
+        bool is_typed = id_get(&t->pointees, inst->id);
+        Id type = is_typed ? typed_result(t, inst) : inst->type;
+        PUSH(&m->scratch, types, type);
+        differs |= is_typed;
+    }
+    if (differs) {
+        Id signature = function_type(m, types.items, types.count);
+        edit_operands(m, function->begin)[FUNCTION_FUNCTION_TYPE] = signature;
+        id_set(&t->signatures, function->begin->id, signature);
+    }
+}
+
+static Id parameter_pointee(const Typing *t, const Inst *call, uint32_t index)
+{
+    Id callee = word(call, FUNCTION_CALL_FUNCTION), changed = id_get(&t->signatures, callee);
+    const Inst *signature =
+        def(t->m, changed ? changed : word(def(t->m, callee), FUNCTION_FUNCTION_TYPE));
+    uint32_t position = index - FUNCTION_CALL_ARGUMENT_0;
+    Id type = pointee(t->m, optional_word(signature, TYPE_FUNCTION_PARAMETER_0_TYPE + position));
+    return type ? type : t->byte;
+}
+
 static void type_operands(const Typing *t, const Inst *inst, const Inst *operation)
 {
     Module *m = t->m;
@@ -202,8 +236,9 @@ static void type_operands(const Typing *t, const Inst *inst, const Inst *operati
             continue;
         if (skipped && !is_a(operation, OP_PURE))
             malformed(m, inst, "has an operation that no constant can have");
-        Id needed =
-            is_class_cast ? new_pointee(t, inst->id) : pointee_needed(m, operation, i - skipped);
+        Id needed = is_class_cast                   ? new_pointee(t, inst->id)
+                    : op(inst) == SpvOpFunctionCall ? parameter_pointee(t, inst, i)
+                                                    : pointee_needed(m, operation, i - skipped);
         Id cast = cast_for(t, inst, pointer, needed);
         if (cast != pointer)
             edit_operands(m, inst)[i] = cast;
@@ -247,8 +282,10 @@ static bool type_module(Module *m)
     }
     if (has_explicit_layout(m))
         return decline(m, NULL, EXPLICIT_LAYOUT);
-    Typing t = {m, int_type(m, 8), id_map(m, &m->scratch)};
-    bool is_typed = choose_pointees(&t);
+    Typing t = {m, int_type(m, 8), id_map(m, &m->scratch), id_map(m, &m->scratch)};
+    bool is_typed = choose_pointees(&t) && type_value_parameters(m, &t.pointees);
+    FOR_EACH_FUNCTION (function, m)
+        type_signature(&t, function);
     for (uint32_t at = HEADER_WORDS; is_typed && at < m->size; at += word_count(inst_at(m, at)))
         is_typed = type_inst(&t, inst_at(m, at));
     return is_typed;

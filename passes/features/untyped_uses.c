@@ -39,14 +39,6 @@ static Id opencl_pointee(Module *m, const Inst *inst)
     }
 }
 
-static Id parameter_pointee(const Module *m, const Inst *call, uint32_t index)
-{
-    const Inst *callee = def(m, word(call, FUNCTION_CALL_FUNCTION));
-    const Inst *signature = def(m, word(callee, FUNCTION_FUNCTION_TYPE));
-    uint32_t position = index - FUNCTION_CALL_ARGUMENT_0;
-    return pointee(m, optional_word(signature, TYPE_FUNCTION_PARAMETER_0_TYPE + position));
-}
-
 static Id device_event_at(Module *m, uint32_t index, uint32_t first)
 {
     bool is_event = index == first || index == first + 1;
@@ -67,8 +59,6 @@ static Id accessed_type(Module *m, const Inst *inst, uint32_t index)
         return pointee(m, type_of(m, word(inst, COPY_MEMORY_TARGET + COPY_MEMORY_SOURCE - index)));
     case SpvOpExtInst:
         return opencl_pointee(m, inst);
-    case SpvOpFunctionCall:
-        return parameter_pointee(m, inst, index);
     case SpvOpSubgroupBlockReadINTEL:
         return lane_type(m, inst->type);
     case SpvOpSubgroupBlockWriteINTEL:

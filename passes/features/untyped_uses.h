@@ -5,7 +5,7 @@
 #include "ir/module.h"
 
 /* The type that the pointer in word `index` must point at, or 0 if any will do. Where the
- * instruction only hands the pointer on, that is a byte. */
+ * instruction only hands the pointer on, that is a byte. Not for a call. */
 Id pointee_needed(Module *m, const Inst *inst, uint32_t index);
 
 #endif

@@ -140,8 +140,8 @@ static Id convert(Module *m, const Inst *inst)
 static bool is_whole_access(const Module *m, Id pointer, Id type)
 {
     uint32_t width = int_width(m, type);
-    return !is_vector(m, type) &&
-           (container_width(width) - width < 8 || op(def(m, pointer)) == SpvOpVariable);
+    bool has_room = container_width(width) - width < 8 || op(def(m, pointer)) == SpvOpVariable;
+    return !is_odd(m, type) || (has_room && !is_vector(m, type));
 }
 
 static bool replace_with(Module *m, const Inst *inst, Id value)
@@ -198,16 +198,8 @@ static bool widen(Module *m, const Inst *inst)
         if (is_odd(m, inst->type))
             transfer_annotations(m, inst->id, MOVE_NAMES, inst->id);
         break;
-    case SpvOpTypeArray:
-    case SpvOpTypeStruct: /* a vector has no gaps in memory, and its container has */
-    case SpvOpVariable:
-        for (uint32_t i = first_operand(inst); i < word_count(inst); i++) {
-            Id id = word(inst, i);
-            if (word_kind(m, inst, i) == WORD_ID &&
-                is_odd_vector(m, is_a(inst, OP_TYPE) ? id : type_of(m, id)))
-                return false;
-        }
-        break;
+    case SpvOpVariable: /* whose initializer would not be packed */
+        return !is_odd_vector(m, type_of(m, initializer_of(inst)));
     default:
         break;
     }
@@ -242,6 +234,6 @@ static bool moves_vectors_in_memory(Module *m)
 
 bool widen_integers(Module *m)
 {
-    static const Retyping to_containers = {SpvOpTypeInt, is_odd, container_type, widen};
+    static const Retyping to_containers = {SpvOpTypeInt, is_odd, container_type, true, widen};
     return !moves_vectors_in_memory(m) && retype(m, &to_containers);
 }
