@@ -10,9 +10,9 @@ from rules.shapes import module
 from .needs import need, notice
 
 
-def too_new_for_our_assembler():
+def too_new_for_our_assembler(rules):
     """The command links the system's SPIRV-Tools, and not the pinned ones."""
-    canaries = [canary for canary in CASES if canary.header.get("probe")]
+    canaries = [canary for canary in CASES if canary.header.get("probe") and canary.rule in rules]
     return {c.rule for c in canaries if tools.run(["spirv-as", c.path, "-o", "-"]).returncode}
 
 
@@ -20,12 +20,14 @@ class Probe(unittest.TestCase):
     def test_finds_and_cures_the_bugs_that_the_table_lists(self):
         need("cpu-2026.2")
         result = tools.run(
-            [tools.COMMAND, "probe", "--report=json"], env=drivers.environment("cpu-2026.2")
+            [tools.COMMAND, "probe", "--report=json"],
+            env=drivers.environment("cpu-2026.2"),
+            timeout=900,
         )
         (device,) = json.loads(result.stdout)["devices"]
         bugs = {bug["rule"]: bug for bug in device["bugs"] if bug["tried"]}
         untried = {bug["rule"] for bug in device["bugs"]} - set(bugs)
-        self.assertEqual(untried, too_new_for_our_assembler())
+        self.assertEqual(untried, too_new_for_our_assembler({*bugs, *untried}))
         if untried:
             notice(f"probe needs a newer SPIRV-Tools to try {', '.join(sorted(untried))}")
         self.assertEqual((result.returncode, device["family"]), (0, "intel-cpu"))
@@ -45,9 +47,13 @@ class Probe(unittest.TestCase):
     def test_table_for_people(self):
         need("cpu-2025.3")
         table = tools.output(
-            [tools.COMMAND, "probe"], env=drivers.environment("cpu-2025.3")
+            [tools.COMMAND, "probe", "--rules=negation,version"],
+            env=drivers.environment("cpu-2025.3"),
         ).decode()
-        self.assertRegex(table, r"negation +present: +wrong +yes +agrees")
+        self.assertRegex(
+            table,
+            r"OUR TABLE\n  negation +present: +wrong +yes +agrees\n  version +absent +- +agrees\n$",
+        )
 
     def test_no_device(self):
         with tempfile.TemporaryDirectory() as empty:

@@ -20,6 +20,7 @@ static const char help[] =
     "  -o, --output=FOLDER      where to save the bug report of a module that still does\n"
     "                           not build (default: the current folder)\n"
     "  --report=text|json\n"
+    "  --rules=RULE,...         with no module: test only for the bugs of these rules\n"
     "  --timeout=SECONDS        for each try (default: 300 for a module, 15 for a known bug)\n"
     "\n"
     "Exit status: 0 all is well after legalizing, 1 it is not, 2 on any error.\n";
@@ -33,12 +34,23 @@ static double parse_timeout(const char *text)
     return seconds;
 }
 
+static void choose_canaries(Probe *probe, const char *rules)
+{
+    if (!probe->chosen) {
+        probe->chosen = spvl_options_create();
+        spvl_options_disable(probe->chosen, "all");
+    }
+    if (spvl_options_enable(probe->chosen, rules) != SPVL_OK)
+        die(spvl_options_error(probe->chosen));
+}
+
 static Probe parse_probe(int argc, char **argv)
 {
     static const struct option options[] = {
         {"build-options", required_argument, NULL, 'b'},
         {"output", required_argument, NULL, 'o'},
         {"report", required_argument, NULL, 'r'},
+        {"rules", required_argument, NULL, 'R'},
         {"timeout", required_argument, NULL, 't'},
         {"help", no_argument, NULL, 'h'},
         {0},
@@ -57,6 +69,9 @@ static Probe parse_probe(int argc, char **argv)
         case 'r':
             probe.report = wants_json(optarg) ? &probe_json : &probe_table;
             break;
+        case 'R':
+            choose_canaries(&probe, optarg);
+            break;
         case 't':
             probe.timeout = parse_timeout(optarg);
             break;
@@ -69,6 +84,8 @@ static Probe parse_probe(int argc, char **argv)
     }
     probe.arguments.inputs = argv + optind;
     probe.arguments.input_count = argc - optind;
+    if (probe.chosen && optind < argc)
+        die("--rules chooses among the known bugs, so it takes no module");
     if (!probe.timeout)
         probe.timeout = optind < argc ? MODULE_SECONDS : CANARY_SECONDS;
     return probe;

@@ -14,7 +14,8 @@ typedef struct Module {
 typedef struct Probe {
     Arguments arguments;
     const ProbeReport *report;
-    const char *folder; /* in which to save bug reports */
+    const char *folder;   /* in which to save bug reports */
+    spvl_options *chosen; /* the rules whose canaries to run, or null for all */
     double timeout;
     Module *modules, **end_of_modules;
 } Probe;

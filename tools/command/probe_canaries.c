@@ -44,9 +44,11 @@ static Verdict run_canary(const Probe *probe, const Device *device, const Canary
 ExitCode probe_canaries(const Probe *probe, const Device *device)
 {
     bool is_covered = true;
-    for (size_t i = 0; i < COUNT_OF(canaries); i++) {
+    for (size_t i = 0, count = 0; i < COUNT_OF(canaries); i++) {
+        if (probe->chosen && !spvl_options_is_enabled(probe->chosen, canaries[i].rule))
+            continue;
         Verdict verdict = run_canary(probe, device, &canaries[i]);
-        probe->report->verdict(i, &verdict);
+        probe->report->verdict(count++, &verdict);
         is_covered &= verdict.after == RIGHT && (verdict.before == RIGHT || verdict.is_in_table);
     }
     return is_covered ? EXIT_CLEAN : EXIT_FINDINGS;
