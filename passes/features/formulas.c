@@ -37,24 +37,21 @@ Id splat(Module *m, Id shape, Id scalar)
     return from_lanes(m, shaped_like(m, shape, type_of(m, scalar)), lanes);
 }
 
-/* An offset or a count, as a value of `type`. */
-static Id field_operand(Module *m, const Inst *inst, Id operand)
+/* An offset or a count, as a value like `base`. */
+static Id field_operand(Module *m, const Inst *inst, Id operand, Id base)
 {
     if (!int_width(m, type_of(m, operand)) || is_vector(m, type_of(m, operand)))
         malformed(m, inst, "has an offset or a count that is not an integer");
-    return splat(m, inst->type, resize_unsigned(m, operand, int_width(m, inst->type)));
+    return splat(m, inst->type, resize_unsigned(m, operand, width_of(m, base)));
 }
 
 /* A count may be anything from 0 to the width, but a shift by the width is undefined. So an empty
  * field is taken for one bit at offset 0, and its result is chosen at the end. */
-Id expand_bit_field(Module *m, const Inst *inst)
+static Id bit_field(Module *m, const Inst *inst, Id base)
 {
     bool is_insert = op(inst) == SpvOpBitFieldInsert;
-    Id base = inst->arg[0];
-    if (!is_integer(m, inst->type) || type_of(m, base) != inst->type)
-        malformed(m, inst, "does not take and give one type of integer");
-    Id offset = field_operand(m, inst, inst->arg[1 + is_insert]);
-    Id count = field_operand(m, inst, inst->arg[2 + is_insert]);
+    Id offset = field_operand(m, inst, inst->arg[1 + is_insert], base);
+    Id count = field_operand(m, inst, inst->arg[2 + is_insert], base);
     Id is_empty = compare_with(m, SpvOpIEqual, count, 0);
     offset = choose(m, is_empty, like(m, base, 0), offset);
     count = choose(m, is_empty, like(m, base, 1), count);
@@ -63,7 +60,8 @@ Id expand_bit_field(Module *m, const Inst *inst)
     if (is_insert) {
         Id ones = unary(m, SpvOpNot, like(m, base, 0));
         Id mask = binary(m, SpvOpShiftRightLogical, ones, spare);
-        Id field = binary(m, SpvOpShiftLeftLogical, inst->arg[1], offset);
+        Id field = binary(m, SpvOpShiftLeftLogical,
+                          resize_unsigned(m, inst->arg[1], width_of(m, base)), offset);
         Id changes = binary(m, SpvOpBitwiseXor, base, field);
         mask = binary(m, SpvOpShiftLeftLogical, mask, offset);
         changes = binary(m, SpvOpBitwiseAnd, changes, mask);
@@ -74,4 +72,15 @@ Id expand_bit_field(Module *m, const Inst *inst)
     Id field =
         binary(m, is_signed ? SpvOpShiftRightArithmetic : SpvOpShiftRightLogical, at_top, spare);
     return choose(m, is_empty, like(m, base, 0), field);
+}
+
+/* In at least 32 bits, as IGC mishandles arithmetic in 16. */
+Id expand_bit_field(Module *m, const Inst *inst)
+{
+    uint32_t width = int_width(m, inst->type);
+    if (!is_integer(m, inst->type) || type_of(m, inst->arg[0]) != inst->type ||
+        (op(inst) == SpvOpBitFieldInsert && type_of(m, inst->arg[1]) != inst->type))
+        malformed(m, inst, "does not take and give one type of integer");
+    Id base = resize_unsigned(m, inst->arg[0], MAX(width, 32));
+    return resize_unsigned(m, bit_field(m, inst, base), width);
 }

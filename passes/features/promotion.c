@@ -162,11 +162,8 @@ static Id convert(Module *m, const Inst *inst)
         value = widen_to_float(m, value);
     if (!is_small(m, inst->type))
         return inst->type == type_of(m, value) ? value : EMIT(m, SpvOpFConvert, inst->type, value);
-    if (int_width(m, type_of(m, value)))
-        value = integer_to_odd(m, value, op(inst) == SpvOpConvertSToF);
-    else if (width_of(m, value) == 64)
-        value = double_to_odd(m, value);
-    return narrow_from_float(m, inst->type, value, rounding_mode(m, inst, SpvFPRoundingModeRTE));
+    return narrow_number(m, inst->type, value, op(inst) == SpvOpConvertSToF,
+                         rounding_mode(m, inst, SpvFPRoundingModeRTE));
 }
 
 static Id is_normal(Module *m, Id value)

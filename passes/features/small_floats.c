@@ -106,7 +106,7 @@ static Id jam(Module *m, Id bits, Id mask)
 
 /* On the bits, as optimizers fold a conversion there and back. It keeps 13 digits, two more than a
  * half has, and a finite size from 2^-137 to under 2^128. A float holds that exactly. */
-Id double_to_odd(Module *m, Id value)
+static Id double_to_odd(Module *m, Id value)
 {
     const uint64_t dropped = low_bits(40), infinity = UINT64_C(2047) << 52;
     const uint64_t least = (UINT64_C(1023) - 137) << 52, most = ((UINT64_C(1023) + 128) << 52) - 1;
@@ -131,7 +131,7 @@ Id fma_to_odd(Module *m, Id a, Id b, Id c)
     return to_odd(m, sum, binary(m, SpvOpFAdd, product_error, binary(m, SpvOpFSub, c, of_c)));
 }
 
-Id integer_to_odd(Module *m, Id value, bool is_signed)
+static Id integer_to_odd(Module *m, Id value, bool is_signed)
 {
     uint32_t convert = is_signed ? SpvOpConvertSToF : SpvOpConvertUToF;
     if (width_of(m, value) <= FLOAT_DIGITS)
@@ -147,4 +147,13 @@ Id integer_to_odd(Module *m, Id value, bool is_signed)
     Id mask =
         binary_with(m, SpvOpISub, binary(m, SpvOpShiftLeftLogical, like(m, value, 1), count), 1);
     return EMIT(m, convert, floats_like(m, value), jam(m, value, mask));
+}
+
+Id narrow_number(Module *m, Id type, Id value, bool is_signed, uint32_t mode)
+{
+    if (int_width(m, type_of(m, value)))
+        value = integer_to_odd(m, value, is_signed);
+    else if (width_of(m, value) == 64)
+        value = double_to_odd(m, value);
+    return narrow_from_float(m, type, value, mode);
 }

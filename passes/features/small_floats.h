@@ -14,12 +14,12 @@ Id widen_to_float(Module *m, Id value);
 /* Rounds a float to one of those three, by an FPRoundingMode. */
 Id narrow_from_float(Module *m, Id type, Id value, uint32_t mode);
 
-/* Each gives a float that is rounded to odd: its last bit is set if anything was lost. Rounding
- * that again gives the same as rounding the exact number, which rounding to nearest twice does not.
- */
-Id double_to_odd(Module *m, Id value);
-Id integer_to_odd(Module *m, Id value, bool is_signed);
-/* For floats whose product is exact. */
+/* The same for a float, a double or an integer. It rounds only once. */
+Id narrow_number(Module *m, Id type, Id value, bool is_signed, uint32_t mode);
+
+/* For floats whose product is exact. The result is rounded to odd: its last bit is set if anything
+ * was lost. Rounding that again gives the same as rounding the exact number, which rounding to
+ * nearest twice does not. */
 Id fma_to_odd(Module *m, Id a, Id b, Id c);
 
 #endif

@@ -4,9 +4,11 @@ With SPVL_EVERY_WIDTH=1 it takes every integer width and every driver, and about
 """
 
 import os
+import tempfile
 import unittest
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from pathlib import Path
 
 from features import floats, integers, pointers
 from lab import drivers, tools
@@ -33,8 +35,11 @@ def mistakes(driver, sheet, module):
     if problem := tools.invalidity(legal) or findings(legal, target):
         return [problem]
     if driver in drivers.IGC_DRIVERS:
-        verdict = drivers.gpu_verdict(driver, legal, "pvc")  # which has doubles
-        return [] if verdict == "ok" else [verdict]
+        with tempfile.TemporaryDirectory() as folder:
+            result = drivers.compile_for_gpu(
+                driver, legal, Path(folder), "pvc"
+            )  # which has doubles
+        return [drivers.failure(result)] if result.returncode else []
     result = drivers.run_kernel(driver, legal, sheet.launch, timeout=120)
     return [drivers.failure(result)] if result.returncode else sheet.mistakes(result.stdout)
 

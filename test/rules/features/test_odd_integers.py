@@ -101,8 +101,7 @@ class OddBuiltIns(Shapes):
 
     def expanded(self, body, kind):
         body = operands(kind) + body
-        self.rewrite(body, head=ODD_BITS)
-        return self.rewrite_alone(body, head=ODD_BITS)
+        return self.rewrite(body, head=ODD_BITS)
 
     def test_minimum(self):
         self.assert_shape(

@@ -64,9 +64,7 @@ class UntypedPointers(Shapes):
         constants = """%g = OpUntypedVariableKHR %untyped_global CrossWorkgroup %a8_uint %null_a8_uint
             %third = OpSpecConstantOp %untyped_global UntypedInBoundsAccessChainKHR %a8_uint %g %uint_2
             %holder = OpUntypedVariableKHR %untyped_global CrossWorkgroup %untyped_global %third"""
-        out = self.rewrite_alone(
-            "%p = OpLoad %untyped_global %holder", globals=constants, head=UNTYPED
-        )
+        out = self.rewrite("%p = OpLoad %untyped_global %holder", globals=constants, head=UNTYPED)
         self.assert_shape(
             out,
             """$third = OpSpecConstantOp %_ptr_CrossWorkgroup_uint InBoundsAccessChain _ %uint_2
