@@ -26,9 +26,11 @@ class Kernel:
     launch: str = LAUNCH
 
     def options(self, driver: str, rules: str) -> list[str]:
-        """To alternate, every other round of origins gets the driver's own rules."""
+        """To alternate, every other round of origins gets the driver's own rules. rusticl always
+        does, since it needs some that are off with no target."""
         if rules == "alternate":
-            rules = "target" if self.seed // len(ORIGINS) % 2 else "all"
+            is_own = self.seed // len(ORIGINS) % 2 or driver in drivers.RUSTICL_DRIVERS
+            rules = "target" if is_own else "all"
         version = driver.removeprefix("pocl-") if driver in drivers.OLDER_DRIVERS else ""
         return [f"--target={drivers.family(driver)}:{version}"] if rules == "target" else []
 
