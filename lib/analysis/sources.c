@@ -203,7 +203,7 @@ void find_sources(Module *m, Node node, Numbers *out)
 static void keep_in_memory(Module *m, Id pointer)
 {
     if (is_private(real_storage_class(m, pointer)))
-        id_set(m->cache.in_memory, pointer_origin(m, pointer), true);
+        id_set(m->cache.in_memory, pointer_origin(m, pointer), EVEN_IF_INLINED);
 }
 
 /* A phi or a select of pointers, and the pointers that it chooses from. */
@@ -228,6 +228,24 @@ static void keep_indexed_in_memory(Module *m)
     }
 }
 
+static void keep_arguments_in_memory(Module *m, const Function *callee, const Inst *call)
+{
+    bool is_inlined = callee->entry && !(word(callee->begin, FUNCTION_FUNCTION_CONTROL) &
+                                         SpvFunctionControlDontInlineMask);
+    const Inst *parameter = callee->begin;
+    for (uint32_t i = 1; i < arg_count(call); i++) {
+        parameter = parameter == callee->end ? parameter : next_inst(parameter);
+        if (!is_private(real_storage_class(m, call->arg[i])))
+            continue;
+        Id origin = pointer_origin(m, call->arg[i]);
+        if (!is_inlined || op(parameter) != SpvOpFunctionParameter ||
+            id_get(m->cache.in_memory, parameter->id) == EVEN_IF_INLINED)
+            keep_in_memory(m, origin);
+        else if (!id_get(m->cache.in_memory, origin))
+            id_set(m->cache.in_memory, origin, UNTIL_INLINED);
+    }
+}
+
 const IdMap *variables_in_memory(Module *m)
 {
     if (m->cache.in_memory)
@@ -236,9 +254,15 @@ const IdMap *variables_in_memory(Module *m)
     keep_chosen_in_memory(m, SpvOpPhi);
     keep_chosen_in_memory(m, SpvOpSelect);
     keep_indexed_in_memory(m);
-    FOR_EACH_OP (call, m, SpvOpFunctionCall) {
-        for (uint32_t i = 1; i < arg_count(call); i++)
-            keep_in_memory(m, call->arg[i]);
+    FOR_EACH_OP (store, m, SpvOpStore) {
+        if (op(def(m, pointer_origin(m, word(store, STORE_OBJECT)))) == SpvOpFunctionParameter)
+            keep_in_memory(m, word(store, STORE_OBJECT));
+    }
+    Numbers order = callees_first(m);
+    FOR_EACH (uint32_t, index, order) {
+        const Function *callee = &m->functions.items[*index];
+        FOR_EACH_LISTED (call, callers(m), callee->begin->id)
+            keep_arguments_in_memory(m, callee, inst_at(m, call));
     }
     return m->cache.in_memory;
 }

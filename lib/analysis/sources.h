@@ -18,6 +18,7 @@ Node stored_node(Module *m, Id pointer);
 void find_sources(Module *m, Node node, Numbers *out);
 
 /* The origins of private pointers whose memory may not become registers, by id. */
+enum { UNTIL_INLINED = 1, EVEN_IF_INLINED };
 const IdMap *variables_in_memory(Module *m);
 
 static inline Node id_node(const Module *m, Id id)

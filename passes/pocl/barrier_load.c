@@ -19,14 +19,34 @@ typedef struct Writes {
     bool are_several; /* when it runs */
 } Writes;
 
-/* Variables that become registers are no memory. */
+/* Whether it is a variable that will become registers, or a parameter that gets only those. */
+static bool is_promoted(Module *m, Id pointer, int depth)
+{
+    enum { MAX_DEPTH = 2, MAX_CALLS = 32 };
+    const Inst *origin = def(m, pointer_origin(m, pointer));
+    if (id_get(variables_in_memory(m), origin->id) == EVEN_IF_INLINED)
+        return false;
+    if (op(origin) != SpvOpFunctionParameter || depth == MAX_DEPTH)
+        return is_private_variable(m, origin);
+    const Function *function = function_of(m, origin);
+    if (has_role(m, function, KERNEL | ADDRESS_TAKEN | UNSEEN_CALLERS))
+        return false;
+    uint32_t position = parameter_position(m, origin) + 1, calls = 0;
+    FOR_EACH_LISTED (offset, callers(m), function->begin->id) {
+        const Inst *call = inst_at(m, offset);
+        if (++calls > MAX_CALLS || position >= arg_count(call) ||
+            !is_promoted(m, call->arg[position], depth + 1))
+            return false;
+    }
+    return true;
+}
+
 static Memory lasting_memory_behind(Module *m, Id pointer)
 {
     Memory memory = memory_behind(m, pointer);
-    const Inst *origin = def(m, pointer_origin(m, pointer));
-    if (is_private_variable(m, origin) && !id_get(variables_in_memory(m), origin->id))
+    if (memory & PRIVATE_MEMORY && is_promoted(m, pointer, 0))
         return 0;
-    return built_in_of(m, origin->id) == NO_BUILT_IN ? memory : 0;
+    return built_in_of(m, pointer_origin(m, pointer)) == NO_BUILT_IN ? memory : 0;
 }
 
 static Writes writes_of_inst(Module *m, const Writes *by_function, const Inst *inst)

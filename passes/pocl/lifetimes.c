@@ -77,45 +77,43 @@ static bool is_shared_load(Module *m, Id value)
 
 /* PoCL repeats no operand of a call, and no constant can turn up to simplify this one. Only a load
  * itself is safe so: the optimizer may move whatever lies between them past a barrier. */
-static bool is_factor_of_call(Module *m, const Inst *inst, uint32_t index)
+static bool is_product_of_loads(Module *m, const Inst *inst)
 {
     int instruction = opencl_op(m, inst);
     return (instruction == OpenCLstd_Fma || instruction == OpenCLstd_Mad) && arg_count(inst) == 5 &&
-           index <= EXT_INST_OPERAND_1 + 1 && is_shared_load(m, inst->arg[2]) &&
-           is_shared_load(m, inst->arg[3]);
+           is_shared_load(m, inst->arg[2]) && is_shared_load(m, inst->arg[3]);
 }
 
-/* The optimizer may give a stored value to a later load, and turn a branch into a selection. */
-static uint32_t end_of_use(const Lifetimes *l, const Place *place, const Inst *user, uint32_t index)
+static void extend(Lifetimes *l, const Inst *user, uint32_t index, uint32_t end)
+{
+    const Inst *value = def(l->m, word(user, index));
+    if (!is_inside(l->function, value) || !has_typed_result(value) ||
+        word_kind(l->m, user, index) == WORD_LITERAL)
+        return;
+    l->is_misordered |= value > user && op(user) != SpvOpPhi;
+    if (end > id_get(&l->ends, value->id))
+        id_set(&l->ends, value->id, end);
+}
+
+/* The optimizer may give a stored value to a later load. */
+static void note_store(Lifetimes *l, const Place *place, const Inst *store)
+{
+    Id pointer = word(store, STORE_POINTER);
+    bool is_forwarded = memory_behind(l->m, pointer) & (place->read_ahead | l->unfenced);
+    extend(l, store, STORE_POINTER, offset_of(l->m, store));
+    extend(l, store, STORE_OBJECT, is_forwarded ? ANYWHERE : offset_of(l->m, store));
+}
+
+/* It may also turn a branch into a selection. */
+static void note_uses(Lifetimes *l, const Inst *user)
 {
     Module *m = l->m;
-    if (op(user) == SpvOpStore) {
-        Memory target = memory_behind(m, word(user, STORE_POINTER));
-        bool is_forwarded = index == STORE_OBJECT && target & (place->read_ahead | l->unfenced);
-        return is_forwarded ? ANYWHERE : offset_of(m, user);
-    }
-    if (is_inert(m, user) || is_factor_of_call(m, user, index))
-        return 0;
-    bool only_computes = is_a(user, OP_PURE) || op(user) == SpvOpLoad ||
+    bool only_computes = (is_a(user, OP_PURE) && op(user) != SpvOpPhi) || op(user) == SpvOpLoad ||
                          (opencl_op(m, user) != NOT_OPENCL && !memory_written(m, user));
-    return only_computes && op(user) != SpvOpPhi ? id_get(&l->ends, user->id) : ANYWHERE;
-}
-
-/* False if it uses a value from further on, which a valid module does only in a phi. */
-static bool note_uses(Lifetimes *l, const Place *place, const Inst *user)
-{
-    Module *m = l->m;
-    for (uint32_t i = first_operand(user); i < word_count(user); i++) {
-        Id value = word(user, i);
-        if (word_kind(m, user, i) == WORD_LITERAL || !type_of(m, value) || is_constant(m, value))
-            continue;
-        if (def(m, value) > user && op(user) != SpvOpPhi && op(def(m, value)) != SpvOpFunction)
-            return false;
-        uint32_t end = end_of_use(l, place, user, i);
-        if (end > id_get(&l->ends, value))
-            id_set(&l->ends, value, end);
-    }
-    return true;
+    uint32_t end = only_computes ? id_get(&l->ends, user->id) : is_inert(m, user) ? 0 : ANYWHERE;
+    uint32_t first = is_product_of_loads(m, user) ? EXT_INST_OPERAND_1 + 2 : first_operand(user);
+    for (uint32_t i = first; end && i < word_count(user); i++)
+        extend(l, user, i, end);
 }
 
 static void step_back_over(Module *m, Place *place, const Inst *inst)
@@ -145,12 +143,14 @@ static void find_lifetimes(Lifetimes *l, const Function *function)
     Module *m = l->m;
     const Cfg *cfg = cfg_of(m, function);
     const Memory *reads_ahead = find_reads_ahead(m, cfg);
+    l->function = function;
+    l->is_misordered = false;
     FOR_EACH (Block, block, *cfg) {
         for (const Inst *phi = next_phi(m, block->label); phi; phi = next_phi(m, phi))
-            note_uses(l, NULL, phi);
+            note_uses(l, phi);
     }
 
-    Numbers ahead = {0}, used_up = {0};
+    Numbers ahead = {0};
     for (uint32_t number = cfg->count; number--;) {
         Place place = end_of_block(m, &cfg->items[number], reads_ahead);
         FOR_EACH_IN_BLOCK (inst, &cfg->items[number])
@@ -159,20 +159,19 @@ static void find_lifetimes(Lifetimes *l, const Function *function)
             const Inst *inst = inst_at(m, POP(ahead));
             if ((op(inst) == SpvOpLoad || reads_through_pointer(m, inst)) &&
                 id_get(&l->ends, inst->id) <= place.next_write[memory_read(m, inst)])
-                PUSH(&m->scratch, used_up, inst->id);
-            if (!note_uses(l, &place, inst))
-                return;
+                id_set(&l->used_up, inst->id, true);
+            if (op(inst) == SpvOpStore)
+                note_store(l, &place, inst);
+            else
+                note_uses(l, inst);
             step_back_over(m, &place, inst);
         }
     }
-    FOR_EACH (Id, load, used_up)
-        id_set(&l->used_up, *load, true);
 }
 
 bool is_used_up(Lifetimes *l, const Function *function, const Inst *read)
 {
     if (l->function != function)
         find_lifetimes(l, function);
-    l->function = function;
-    return has_typed_result(read) && id_get(&l->used_up, read->id);
+    return !l->is_misordered && has_typed_result(read) && id_get(&l->used_up, read->id);
 }

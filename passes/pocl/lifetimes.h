@@ -11,6 +11,7 @@ typedef struct Lifetimes {
     IdMap ends;      /* by value: the offset of the last use that may compute it again */
     IdMap used_up;
     const Function *function; /* the last one that was asked about */
+    bool is_misordered;       /* it uses a value from further on, which only a phi may */
 } Lifetimes;
 
 /* Whether it is one of OpenCL's vload, whose pointer is `arg[3]`. */

@@ -85,6 +85,20 @@ class BarrierLoad(Shapes):
         self.assert_pinned(VARIABLE, other, "%p = OpSelect %private_uint %c %v %w", *rest, of="_")
         self.assert_stays(VARIABLE, "%p = OpCopyObject %private_uint %v", *rest)
 
+    def test_a_variable_that_only_an_inlined_helper_gets_stays(self):
+        def parts(control):
+            return f"""%reads = OpFunction %uint {control} %fn_uint__private_uint
+                %pointer = OpFunctionParameter %private_uint
+                %start = OpLabel
+                %value = OpLoad %uint %pointer Aligned 4
+                OpReturnValue %value
+                OpFunctionEnd"""
+
+        read = "%r = OpFunctionCall %uint %reads %v"
+        body = lines(VARIABLE, "OpStore %v %x", read, BARRIER, "OpStore %v %y", USE)
+        self.assert_untouched(body, functions=parts("None"))
+        self.assert_pinned(body, of="_", functions=parts("DontInline"))
+
     def test_a_value_that_is_used_up_before_the_write_stays(self):
         twice = "%t = OpIAdd %uint %r %r"
         self.assert_stays(READ, twice, "OpStore %out %t", BARRIER, WRITE)
