@@ -179,14 +179,37 @@ Variance find_variance(Module *m)
     return v;
 }
 
+/* A number that each call in a loop gives another value, or 0. */
+static Id changing_parameter(const Variance *v, const Function *function)
+{
+    const Module *m = v->m;
+    for (const Inst *inst = next_inst(function->begin); inst != function->entry;
+         inst = next_inst(inst)) {
+        if (op(inst) == SpvOpFunctionParameter && id_get(&v->depths, inst->id) &&
+            is_opencl_number(m, inst->type) && !is_vector(m, inst->type))
+            return inst->id;
+    }
+    return 0;
+}
+
+static Id zero_that_changes_with(Module *m, Id number)
+{
+    Id type = type_of(m, number);
+    Id bits = bitcast(m, int_type(m, int_width(m, type) | float_width(m, type)), number);
+    return binary(m, SpvOpBitwiseAnd, resize_unsigned(m, bits, 32), opaque_zero(m));
+}
+
 /* A doubling costs next to nothing, but a variable starts anew with each call. A volatile load is
  * repeated for each lane. */
 Id changing_zero(const Variance *v, const Function *function)
 {
     Module *m = v->m;
     Id type = int_type(m, 32);
-    if (id_get(&v->runs_in_a_loop, function->begin->id))
-        return load_hidden(m, constant(m, type, 0));
+    if (id_get(&v->runs_in_a_loop, function->begin->id)) {
+        Id parameter = may_loop(m, function) ? 0 : changing_parameter(v, function);
+        return parameter ? zero_that_changes_with(m, parameter)
+                         : load_hidden(m, constant(m, type, 0));
+    }
     if (!may_loop(m, function))
         return opaque_zero(m);
 

@@ -63,6 +63,11 @@ class InvariantChoice(Shapes):
         changing = "%n = OpIAdd %uint %x %loop_i", call().replace("%x", "%n")
         self.assert_untouched(do_while("%y", *changing, name="loop"), functions=picks)
 
+    def test_a_helper_with_a_parameter_that_changes_needs_no_volatile_load(self):
+        looped = do_while("%y", call().replace(" %y", " %loop_i"), name="loop")
+        zero = "$zero = OpBitwiseAnd %uint _ _"
+        self.assert_pinned(self.select, looped, zero=zero, functions=helper(DIVERGENT, SELECT, USE))
+
     def test_a_condition_that_only_the_outer_loop_changes(self):
         test = "%t = OpULessThan %bool %outer_i %x"
         self.assert_pinned(
