@@ -186,13 +186,8 @@ static void shorten_divergent_joins(Module *m)
 {
     Fork f = {m, .detours = detours_create(m)};
     FOR_EACH_FUNCTION (function, m) {
-        if (!id_get(branching_functions(m), function->begin->id) || !may_run(m, function))
-            continue;
-        if (is_irreducible(m, function))
-            report_left(m, function->begin,
-                        "the function has a loop with several entries, and the vectorizer "
-                        "miscompiles some of those");
-        else
+        if (id_get(branching_functions(m), function->begin->id) && may_run(m, function) &&
+            !is_irreducible(m, function))
             rewrite_function(&f, function);
     }
     repair_phis(&f.detours);
@@ -208,6 +203,5 @@ const Rule divergent_join_rule = {
     .effects = SPVL_WRONG_RESULTS,
     .symptom =
         "all work-items get the same value after an `if else` with loops or branches on both sides",
-    .advice = "give the loop one entry, with no goto into its body",
     .needs[INTEL_CPU] = {.evidence = "wrong results on 2024.2.1 to 2026.2.0"},
 };

@@ -127,10 +127,12 @@ const Rule overflow_tests_rule = {
     NAMED("overflow-tests"),
     .run = hide_overflow_tests,
     .summary = "hide hand-written tests for a product's overflow",
-    .explanation = "IGC recognises a test of a product's high half, or a product divided again, as "
-                   "an overflow check, and then crashes as it does on wide-arithmetic. The tested "
+    .explanation = "IGC and Intel's CPU runtime take a test of a product's high half, or a product "
+                   "divided again, for "
+                   "an overflow check, and then crash as on wide-arithmetic. The tested "
                    "value is xored with a zero that the optimizer cannot see.",
     .effects = SPVL_CRASH,
     .symptom = "IGC crashes on a test of `mul_hi(a, b)` or of `a * b / a`",
+    .needs[INTEL_CPU] = {.evidence = "crashes the vectorizer of 2024.2.1 to 2026.2.0"},
     .needs[INTEL_GPU] = {.evidence = "crashes IGC 1.0.12504, 1.0.17791 and 2.40"},
 };

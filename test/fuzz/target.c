@@ -1,6 +1,6 @@
 /* The whole public call, on a checked build, which sees to it that valid input stays valid. Beyond
- * that and crashes: a second run changes nothing. An odd generator word in the header picks rules
- * to switch off. */
+ * that and crashes: a second run changes nothing. An odd generator word in the header picks among
+ * all rules, also those that are off by default. */
 #include "api/step.h"
 #include "support.h"
 
@@ -14,6 +14,8 @@ static spvl_options *options_from_header(const uint8_t *data, size_t size)
     if (size >= 12)
         memcpy(&generator, data + 8, sizeof generator);
     spvl_options *options = spvl_options_create();
+    if (generator & 1)
+        spvl_options_enable(options, "all");
     uint32_t bits = generator;
     for (size_t i = 0; generator & 1 && i < spvl_rule_count(); i++) {
         enum { RULES_PER_WORD = 31 };

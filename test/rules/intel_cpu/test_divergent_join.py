@@ -36,9 +36,8 @@ class DivergentJoin(Shapes):
             + "$left = OpLabel\n$join = OpLabel\nOpPhi %uint %uint_1 _ %uint_5 _ _ $detour",
         )
 
-    def test_an_irreducible_function_is_reported(self):
+    def test_an_irreducible_function_is_left_to_irreducible_loop(self):
         body = either("%c", LEFT, RIGHT) + "\n" + two_entry_loop(WORK, WORK)
-        self.assert_left("several entries", body)
         self.assert_untouched(body)
 
     def test_nested_branches(self):
