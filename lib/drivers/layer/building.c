@@ -69,6 +69,7 @@ static void compare_with_last(Program *record, Build *build, bool has_others, Pl
                                                               text_string(&build->options)) != 0);
     if (build->is_mixed && (last->twin || is_going_on(plan)))
         plan->problem = "its devices were built with different options";
+    plan->is_logged &= !plan->problem;
     pthread_mutex_unlock(&record->lock);
 }
 

@@ -75,24 +75,6 @@ static void weigh_findings(Plan *plan)
     }
 }
 
-void decide(Plan *plan, const Text *objects)
-{
-    /* The driver's build may end the process, so this cannot wait for it. */
-    if (is_going_on(plan) && !find_tools() && !spvl__is_logging())
-        warn_unprotected(NO_TOOLS);
-    if (is_going_on(plan))
-        plan->problem = objects_to_spirv(objects, &plan->spirv, &plan->diagnostics);
-    if (!is_going_on(plan))
-        return;
-    text_free(&plan->diagnostics);
-    const void *bytes = plan->spirv.data;
-    size_t size = plan->spirv.size;
-    plan->result = spvl__legalize_for(&plan->driver, &bytes, &size);
-    plan->problem = spvl_result_error(plan->result);
-    if (!plan->problem)
-        weigh_findings(plan);
-}
-
 void warn_unprotected(const char *problem)
 {
     static atomic_flag has_warned = ATOMIC_FLAG_INIT;
@@ -139,9 +121,30 @@ static void log_plan(const Plan *plan, cl_program program, cl_int status)
     log_with_kernels(line, status == CL_SUCCESS ? program : NULL);
 }
 
+void decide(Plan *plan, const Text *objects)
+{
+    if (is_going_on(plan) && !find_tools() && !spvl__is_logging())
+        warn_unprotected(NO_TOOLS);
+    if (is_going_on(plan))
+        plan->problem = objects_to_spirv(objects, &plan->spirv, &plan->diagnostics);
+    if (!is_going_on(plan))
+        return;
+    text_free(&plan->diagnostics);
+    const void *bytes = plan->spirv.data;
+    size_t size = plan->spirv.size;
+    plan->result = spvl__legalize_for(&plan->driver, &bytes, &size);
+    plan->problem = spvl_result_error(plan->result);
+    if (!plan->problem)
+        weigh_findings(plan);
+    if (plan->idle_because) {
+        log_plan(plan, NULL, CL_SUCCESS);
+        plan->is_logged = true;
+    }
+}
+
 void report(const Plan *plan, cl_program program, cl_int status)
 {
-    if (spvl__is_logging())
+    if (spvl__is_logging() && !plan->is_logged)
         log_plan(plan, program, status);
     else if (plan->problem && status == CL_SUCCESS)
         warn_unprotected(plan->problem);

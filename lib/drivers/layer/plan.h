@@ -20,6 +20,7 @@ typedef struct Plan {
 
     Text spirv;
     spvl_result *result;
+    bool is_logged;
 } Plan;
 
 /* Takes `devices`. */
@@ -39,7 +40,8 @@ static inline bool is_pocl(const Plan *plan)
 /* Whether a list of devices, as clBuildProgram and clLinkProgram take it, has this one. */
 bool is_listed(cl_device_id device, cl_uint count, const cl_device_id *list);
 
-/* Links the objects, and sees whether they have a bug of the driver's. */
+/* Links the objects, and sees whether they have a bug of the driver's. What is settled then, it
+ * tells at once, as the driver's build may end the process. */
 void decide(Plan *plan, const Text *objects);
 
 /* `status` is that of the call, and `program` its program, which may be null after a failure. */
