@@ -1,14 +1,21 @@
 #include "transform/built_ins.h"
 #include "analysis/symbols.h"
 
-static uint32_t width_of(const Module *m, SpvBuiltIn built_in)
+static bool is_of_32_bits(SpvBuiltIn built_in)
 {
-    return built_in == SpvBuiltInWorkDim ? 32 : m->pointer_width;
+    return built_in == SpvBuiltInWorkDim || built_in >= SpvBuiltInSubgroupSize;
 }
 
-static uint32_t lanes_of(SpvBuiltIn built_in)
+static uint32_t width_of(const Module *m, SpvBuiltIn built_in)
 {
-    return built_in == SpvBuiltInWorkDim ? 1 : 3;
+    return is_of_32_bits(built_in) ? 32 : m->pointer_width;
+}
+
+uint32_t built_in_lanes(SpvBuiltIn built_in)
+{
+    bool is_linear =
+        built_in == SpvBuiltInGlobalLinearId || built_in == SpvBuiltInLocalInvocationIndex;
+    return is_linear || is_of_32_bits(built_in) ? 1 : 3;
 }
 
 bool can_read_built_in(Module *m, SpvBuiltIn built_in)
@@ -17,7 +24,7 @@ bool can_read_built_in(Module *m, SpvBuiltIn built_in)
     if (!variable)
         return true;
     Id type = variable_type(m, def(m, variable));
-    return lane_count(m, type) == lanes_of(built_in) &&
+    return lane_count(m, type) == built_in_lanes(built_in) &&
            int_width(m, type) == width_of(m, built_in) &&
            !word(def(m, lane_type(m, type)), TYPE_INT_SIGNEDNESS);
 }
@@ -29,7 +36,8 @@ static Id find_or_declare(Module *m, SpvBuiltIn built_in)
         return variable;
     Id lane = int_type(m, width_of(m, built_in));
     return built_in_variable(
-        m, built_in, lanes_of(built_in) > 1 ? vector_type(m, lane, lanes_of(built_in)) : lane);
+        m, built_in,
+        built_in_lanes(built_in) > 1 ? vector_type(m, lane, built_in_lanes(built_in)) : lane);
 }
 
 Id read_built_in(Module *m, SpvBuiltIn built_in)

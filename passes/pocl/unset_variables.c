@@ -51,7 +51,7 @@ static void note_use(void *context, const Inst *user, uint32_t index)
     Module *m = s->m;
     Id variable = pointer_origin(m, word(user, index));
     uint32_t write = id_get(&s->writes, variable);
-    if (!write || is_a(user, OP_LIFETIME) || is_inert(m, user))
+    if (!write || is_a(user, OP_LIFETIME) || is_volatile_load(user) || is_inert(m, user))
         return;
     if (has_typed_result(user) && pointer_origin(m, user->id) == variable) {
         id_set(&s->is_into_variable, user->id, true);

@@ -49,4 +49,5 @@ class UndefinedArguments(Shapes):
         self.assert_untouched(
             variable + self.guard.format("OpStore %v %f\n%a = OpLoad %float %v" + self.root)
         )
+        self.assert_untouched(variable + "%a = OpLoad %float %v Volatile" + self.root)
         self.assert_untouched(variable + "%b = OpLoad %float %v\n%a = OpFNegate %float %b")
