@@ -3,12 +3,15 @@
 #include "analysis/loops.h"
 #include "analysis/uniformity.h"
 #include "ir/operands.h"
+#include "transform/hide.h"
 
-enum { MAX_STEPS = 4 };
+/* Of a search backwards. A step with several ways on counts for more. */
+enum { MAX_STEPS = 64, FORK_COST = 16 };
 
 Outcomes outcomes_create(Module *m)
 {
-    return (Outcomes){m, .is_exposed = id_map(m, &m->scratch)};
+    IdMap empty = id_map(m, &m->scratch);
+    return (Outcomes){m, .is_from_choice = empty, .is_exposed = empty};
 }
 
 /* Its result varies with each operand, unless another one is zero. */
@@ -38,7 +41,10 @@ static Span varying_operands(Module *m, const Inst *inst)
     bool is_step = op(inst) == SpvOpPtrAccessChain || op(inst) == SpvOpInBoundsPtrAccessChain;
     bool is_conversion =
         op(inst) == SpvOpSConvert || op(inst) == SpvOpUConvert || op(inst) == SpvOpBitcast;
-    uint32_t count = is_mixing(m, inst) || is_step ? 3 : is_shared_load || is_conversion;
+    bool is_hidden =
+        opencl_op(m, inst) == OpenCLstd_UMin && is_opaque_ones(m, optional_word(inst, first + 1));
+    uint32_t count =
+        is_mixing(m, inst) || is_step ? 3 : is_shared_load || is_conversion || is_hidden;
     return (Span){first, MIN(word_count(inst), first + count), 1};
 }
 
@@ -56,8 +62,10 @@ static bool stays_divergent(Module *m, const Function *function, Id value, int s
         return false;
     if (!is_in_loop(m, function, inst))
         return is_visibly_divergent(m, value);
-    FOR_EACH_IN_SPAN (operand, varying_operands(m, inst)) {
-        if (steps && stays_divergent(m, function, word(inst, operand.at), steps - 1))
+    Span operands = varying_operands(m, inst);
+    int cost = operands.end - operands.at > 1 ? FORK_COST : 1;
+    FOR_EACH_IN_SPAN (operand, operands) {
+        if (steps > 0 && stays_divergent(m, function, word(inst, operand.at), steps - cost))
             return true;
     }
     return false;
@@ -81,18 +89,45 @@ static bool is_harmless(const Outcomes *o, const Inst *result)
            chooses_divergent_values(o->m, o->function, result);
 }
 
+/* A choice, or what is computed from one inside a loop. */
+static bool is_from_choice(Outcomes *o, const Function *function, const Inst *inst)
+{
+    const Cfg *cfg = cfg_of(o->m, function);
+    if (op(inst) == SpvOpSelect || op(inst) == SpvOpPhi)
+        return op(inst) == SpvOpSelect || !is_loop_header(cfg->loops, block_of(cfg, inst));
+    FOR_EACH_IN_SPAN (operand, varying_operands(o->m, inst)) {
+        if (id_get(&o->is_from_choice, word(inst, operand.at)))
+            return is_in_loop(o->m, function, inst);
+    }
+    return false;
+}
+
+static void expose_operands(Outcomes *o, const Inst *user)
+{
+    for (uint32_t i = first_operand(user); i < word_count(user); i++) {
+        if (word_kind(o->m, user, i) != WORD_LITERAL)
+            id_set(&o->is_exposed, word(user, i), true);
+    }
+}
+
 static void find_exposed_results(Outcomes *o, const Function *function)
 {
     Module *m = o->m;
-    FOR_EACH_INST (user, function) {
-        for (uint32_t i = first_operand(user); i < word_count(user); i++) {
-            const Inst *value = def(m, word(user, i));
-            if ((op(value) == SpvOpSelect || op(value) == SpvOpPhi) && !is_inert(m, user) &&
-                word_kind(m, user, i) != WORD_LITERAL &&
-                !(is_mixing(m, user) && is_in_loop(m, function, user) &&
-                  stays_divergent(m, function, user->id, MAX_STEPS)))
-                id_set(&o->is_exposed, value->id, true);
-        }
+    Numbers computed = {0};
+    FOR_EACH_INST (inst, function) {
+        bool is_choice = op(inst) == SpvOpSelect || op(inst) == SpvOpPhi;
+        bool follows = is_from_choice(o, function, inst);
+        if (follows)
+            id_set(&o->is_from_choice, inst->id, true);
+        if (follows && !is_choice)
+            PUSH(&m->scratch, computed, inst->id);
+        else if (!is_inert(m, inst))
+            expose_operands(o, inst);
+    }
+    while (computed.count) {
+        Id value = POP(computed);
+        if (id_get(&o->is_exposed, value) && !stays_divergent(m, function, value, MAX_STEPS))
+            expose_operands(o, def(m, value));
     }
     o->function = function;
 }

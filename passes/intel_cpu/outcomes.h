@@ -8,7 +8,8 @@
 typedef struct Outcomes {
     Module *m;
     const Function *function; /* the last one that was asked about */
-    IdMap is_exposed;         /* by select or phi: some user may be uniform if it is */
+    IdMap is_from_choice;
+    IdMap is_exposed; /* by value: something that lasts may be uniform if it is */
 } Outcomes;
 
 Outcomes outcomes_create(Module *m);

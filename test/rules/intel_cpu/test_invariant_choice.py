@@ -1,5 +1,5 @@
 from ..control import LOOPS, WORK, call, do_while, for_loop, helper, lines, switch, when
-from ..shapes import Shapes
+from ..shapes import BARRIER, Shapes, findings, legalize, module
 
 DIVERGENT = "%t = OpULessThan %bool %x %uint_9"
 SELECT = "%picked = OpSelect %uint %t %uint_2 %y"
@@ -94,6 +94,12 @@ class InvariantChoice(Shapes):
                     self.assertIn("OpLogicalNotEqual", self.rewrite(body))
         both = SELECT.replace("%uint_2 %y", "%x %z")
         self.assert_untouched(lines(DIVERGENT, do_while("%y", own, both, USE, name="loop")))
+
+    def test_it_still_stays_after_other_rules_have_hidden_the_result(self):
+        sign = "%sign = OpSelect %float %t %float_m1 %float_1\n%p = OpFMul %float %sign %f"
+        use = "%bits = OpBitcast %uint %p\nOpStore %own %bits"
+        once = legalize(module(lines(BARRIER, DIVERGENT, do_while("%y", sign, use))))
+        self.assertEqual(findings(once), [])
 
     def test_a_uniform_inner_loop_stays_under_a_divergent_branch(self):
         self.assert_untouched(when("%c", do_while("%y", for_loop("%y", WORK))))
