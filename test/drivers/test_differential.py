@@ -15,6 +15,7 @@ from differential.promises import check_seeds
 from differential.sessions import Sessions
 from differential.steps import Steps
 from lab.cases import Case, case
+from lab.drivers import CPU_DRIVERS
 from lab.producers import PRODUCERS, SYCL_PRODUCER
 
 from .needs import is_available, need
@@ -25,7 +26,7 @@ CPU = "cpu-2026.2"
 class Slices(unittest.TestCase):
     def assert_right(self, counts, drivers=DRIVERS):
         """`counts` says how many of each generator's first seeds to try."""
-        need(*DRIVERS[:-1])
+        need(*CPU_DRIVERS)
         seeds = [first_seed(name) + i for name, count in counts.items() for i in range(count)]
         plan = Plan(list(filter(is_available, drivers)))
         rows = [row for row in try_seeds(seeds, plan, 2, {}) if "after" in row]

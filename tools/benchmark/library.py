@@ -13,6 +13,7 @@ from lab import corpus, drivers, tools
 from product import extremes
 
 Row = dict[str, float]
+TARGETS = ["intel-cpu", "intel-gpu", "pocl", "rusticl"]
 
 
 def measure(path: Path, *options: str) -> Row:
@@ -27,12 +28,13 @@ def speedups(rows: list[Row], key: str = "ours") -> list[float]:
 def library(name: str) -> None:
     paths = corpus.modules(name)
     rows = [measure(path) for path in paths]
-    clean = [row for row in rows if not row["changed"]]
     heaps = [row["heap"] / row["size"] for row in rows if row["size"] > 100_000]
     print(f"{name}: {len(rows)} modules of {rows[0]['size']} to {rows[-1]['size']} bytes")
     print(f"  times faster than the peer: {geometric_mean(speedups(rows)):.1f} in geometric mean")
     print(f"  at worst: {min(speedups(rows)):.1f}")
-    print(f"  where no rule applies ({len(clean)}): {geometric_mean(speedups(clean)):.1f}")
+    for target in TARGETS:
+        own = speedups([measure(path, f"--target={target}") for path in paths])
+        print(f"  with the rules of {target}: {geometric_mean(own):.1f}, at worst {min(own):.1f}")
     print(f"  the floor: {geometric_mean(speedups(rows, 'floor')):.0f}")
     if heaps:
         print(f"  peak heap over 100 kB: {max(heaps):.1f} times the module")
