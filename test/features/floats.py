@@ -22,12 +22,13 @@ def exactly(form: Format, function: Callable[..., Real]) -> Callable[..., int | 
     def reference(*operands: int) -> int | None:
         values = [form.value(operand) for operand in operands]
         try:
-            exact = all(map(math.isfinite, values)) and function(*map(Fraction, values))
+            exact: Real = function(*map(Fraction, values)) if all(map(math.isfinite, values)) else 0
             number = exact or function(*values)
         except (ValueError, OverflowError, ZeroDivisionError):
             return None
         # Devices may flush a float's subnormals, and bfloat16 has the same ones.
-        is_tiny = form != HALF and 0 < abs(number) < form.value(1 << form.digits)
+        least = form.value(1 << form.digits)
+        is_tiny = form != HALF and number != 0 and -least < number < least
         return None if is_tiny else form.bits(number)
 
     return reference

@@ -35,7 +35,7 @@ def arithmetic(s: Sheet, width: int, lanes: int) -> None:
     kind, top = integer(width), 1 << (width - 1)
     a, b = (kind, integers(width)), (kind, integers(width, 1))
     check, sign = partial(s.check, lanes=lanes), partial(as_signed, width=width)
-    plain = {"IAdd": operator.add, "ISub": operator.sub, "IMul": operator.mul}
+    plain: dict[str, Reference] = {"IAdd": operator.add, "ISub": operator.sub, "IMul": operator.mul}
     for name, function in (plain | {"BitwiseXor": operator.xor}).items():
         check(name, kind, f"Op{name}", [a, b], function)
     for name, unary in {

@@ -45,10 +45,12 @@ class WideDot(Shapes):
             "%uint %null_v2ushort %null_v2ushort",
             "%ulong %null_v4uchar %null_v4uchar",
         ):
-            self.assertNotIn("OpSDot", self.rewrite(f"%r = OpSDot {product}", head=DOT))
+            out = self.rewrite(f"%r = OpSDot {product}", head=DOT)
+            self.assertNotRegex(out, "OpSDot|InputAll")
 
     def test_four_bytes_stay(self):
-        self.assert_untouched("%r = OpSDot %uint %null_v4uchar %null_v4uchar", head=DOT)
+        head = DOT.replace("OpCapability DotProductInputAll", "")
+        self.assert_untouched("%r = OpSDot %uint %null_v4uchar %null_v4uchar", head=head)
 
 
 class MaskCasts(Shapes):
