@@ -8,14 +8,15 @@
 enum { MAX_ERROR_CAPABILITY = 6169, MAX_ERROR = 6170 };
 
 /* The bits of a float, in units in the last place. Positive floats compare as their bits do. */
-enum { ULPS_2_5 = 0x40200000, ULPS_3 = 0x40400000 };
+enum { ULPS_1 = 0x3f800000, ULPS_1_5 = 0x3fc00000, ULPS_2_5 = 0x40200000, ULPS_3 = 0x40400000 };
 
 static bool is_guaranteed(const Module *m, const Inst *decoration)
 {
     const Inst *inst = def(m, word(decoration, DECORATE_TARGET));
     uint32_t bound = optional_word(decoration, DECORATE_DECORATION + 1);
-    return (op(inst) == SpvOpFDiv && bound >= ULPS_2_5) ||
-           (opencl_op(m, inst) == OpenCLstd_Sqrt && bound >= ULPS_3);
+    bool is_half = float_width(m, result_type(m, inst)) == 16;
+    return (op(inst) == SpvOpFDiv && bound >= (is_half ? ULPS_1 : ULPS_2_5)) ||
+           (opencl_op(m, inst) == OpenCLstd_Sqrt && bound >= (is_half ? ULPS_1_5 : ULPS_3));
 }
 
 static void drop_max_errors(Module *m)

@@ -91,10 +91,11 @@ static Id read_place(Module *m, const Place *place, Id wanted)
     Id type = variable_type(m, place->variable), lane = lane_type(m, type);
     if (wanted == type && !place->index && !place->offset)
         return load_whole(m, place, type);
-    if (!is_opencl_number(m, type) || !int_width(m, type) || !is_opencl_number(m, wanted) ||
+    uint32_t size = int_width(m, type) / 8;
+    if (!size || !is_opencl_number(m, type) || !is_opencl_number(m, wanted) ||
         !int_width(m, wanted) || is_vector(m, wanted))
         return 0;
-    uint32_t size = int_width(m, type) / 8, first_bit = (uint32_t)(place->offset % size) * 8;
+    uint32_t first_bit = (uint32_t)(place->offset % size) * 8;
     if (first_bit + int_width(m, wanted) > size * 8 || place->stride % size ||
         (place->index ? !is_vector(m, type) : place->offset / size >= lane_count(m, type)))
         return 0;
