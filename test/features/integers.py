@@ -38,11 +38,12 @@ def arithmetic(s: Sheet, width: int, lanes: int) -> None:
     plain: dict[str, Reference] = {"IAdd": operator.add, "ISub": operator.sub, "IMul": operator.mul}
     for name, function in (plain | {"BitwiseXor": operator.xor}).items():
         check(name, kind, f"Op{name}", [a, b], function)
-    for name, unary in {
+    unaries: dict[str, Reference] = {
         "SNegate": operator.neg,
         "Not": operator.inv,
         "BitCount": int.bit_count,
-    }.items():
+    }
+    for name, unary in unaries.items():
         check(name, kind, f"Op{name}", [a], unary)
     for name, function in {"IEqual": operator.eq, "ULessThan": operator.lt}.items():
         check(name, "bool", f"Op{name}", [a, b], function)
