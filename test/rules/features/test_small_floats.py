@@ -44,6 +44,31 @@ class Bfloat16(Shapes):
         self.assert_untouched("%h = OpFConvert %half %f")
 
 
+class HalfCalls(Shapes):
+    rule = "half-calls"
+
+    def call(self, name):
+        return {
+            "body": "%r = OpFunctionCall %half %convert %ushort_7",
+            "functions": """%convert = OpFunction %half None %fn_half__ushort
+                %number = OpFunctionParameter %ushort
+                OpFunctionEnd""",
+            "notes": f'OpDecorate %convert LinkageAttributes "{name}" Import',
+        }
+
+    def test_the_name_gives_the_sign_and_the_mode(self):
+        for name, shape in {
+            "_Z12convert_halft": "$f = OpConvertUToF %float _\nOpFConvert %half $f",
+            "_Z16convert_half_rtps": "$f = OpConvertSToF %float _\nOpExtInst _ _ _ $f _ _ RTP",
+        }.items():
+            out = self.rewrite(**self.call(name))
+            self.assert_shape(out, shape)
+            self.assertNotIn("convert_half", out)
+
+    def test_other_imports_stay(self):
+        self.assert_untouched(**self.call("_Z7to_halft"))
+
+
 class HalfRounding(Shapes):
     rule, loses = "half-rounding", True
 
