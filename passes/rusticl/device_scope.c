@@ -21,8 +21,23 @@ static void narrow_atomic(Module *m, const Inst *inst)
     narrow(m, inst, opcode_info(op(inst))->result_at + 2U);
 }
 
+/* rusticl does not claim these, but builds them. */
+static void report_work_group_collectives(Module *m)
+{
+    for (uint32_t opcode = SpvOpGroupAll; opcode <= SpvOpGroupSMax; opcode++) {
+        FOR_EACH_OP (inst, m, opcode) {
+            uint64_t scope;
+            if (literal_bits(m, word(inst, GROUP_ALL_EXECUTION), &scope) &&
+                scope == SpvScopeWorkgroup)
+                report_left(m, inst,
+                            "rusticl gives wrong results for a collective over the work-group");
+        }
+    }
+}
+
 static void narrow_scopes(Module *m)
 {
+    report_work_group_collectives(m);
     FOR_EACH_IN_CLASS (inst, m, OP_ATOMIC)
         narrow_atomic(m, inst);
     FOR_EACH_OP (inst, m, SpvOpMemoryBarrier)
@@ -38,8 +53,9 @@ const Rule device_scope_rule = {
     .explanation =
         "rusticl refuses the CrossDevice scope, which LLVM gives every atomic and fence that names "
         "no other. It offers no atomics across devices, so Device means the same there.",
-    .effects = SPVL_CRASH | SPVL_REFUSAL,
+    .effects = SPVL_WRONG_RESULTS | SPVL_CRASH | SPVL_REFUSAL,
     .symptom = "`spirv_to_nir failed`, or a panic in `program.rs`, on a kernel with atomics",
+    .advice = "write the collective with local memory and barriers",
     .loses = "ordering among devices",
     .needs[RUSTICL] = {.evidence = "crashes 25.0; refused by 26.1"},
 };

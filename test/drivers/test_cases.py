@@ -9,6 +9,9 @@ from lab.cases import CASES
 
 from .needs import for_each, need, notice
 
+# rusticl has no collectives over the work-group, and hangs on that loop with or without us.
+UNCURED = {"rusticl": ["negation/group-reduce", "barrier-tail/two-entry-loop"]}
+
 
 def failures(check, cases):
     with ThreadPoolExecutor(2) as pool:
@@ -34,12 +37,16 @@ def is_reported_incurable(case, driver):
 
 def cases_for(driver):
     """A sampled driver gets one case of each rule of its family, and those that it is canary of."""
+    uncured = UNCURED.get(drivers.family(driver), [])
+    if uncured:
+        notice(f"not run on {driver}, where there is no cure: {', '.join(uncured)}")
+    cases = [case for case in CASES if case.name not in uncured]
     if driver not in drivers.SAMPLED_DRIVERS:
-        return CASES
+        return cases
     is_needed = listed_rules(f"--target={drivers.family(driver)}")
     return [
         case
-        for case in CASES
+        for case in cases
         if case.header.get("canary") == driver
         or (
             is_needed[case.rule]

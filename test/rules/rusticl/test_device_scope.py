@@ -19,5 +19,8 @@ class DeviceScope(Shapes):
             OpControlBarrier %uint_2 %uint_1 %uint_272""",
         )
 
+    def test_a_collective_over_the_work_group(self):
+        self.assert_left("collective", "%r = OpGroupIAdd %uint %uint_2 Reduce %x")
+
     def test_narrower_scopes_stay(self):
         self.assert_untouched(self.uses.format(2))
