@@ -66,7 +66,9 @@ class Package(Installed):
             LD_LIBRARY_PATH=str(self.root),
         )
         self.assertEqual((self.root / "cured.spv").read_bytes(), CURED)
-        said = self.julia('using Pkg; Pkg.test("SPVLegalize"; io=stdout)', SPV_LEGALIZE_LIBRARY=str(LIBRARY))
+        said = self.julia(
+            'using Pkg; Pkg.test("SPVLegalize"; io=stdout)', SPV_LEGALIZE_LIBRARY=str(LIBRARY)
+        )
         self.assertRegex(said, r"SPVLegalize +\| +(\d+) +\1 ")
 
     def test_the_binarybuilder_recipe_parses(self):
