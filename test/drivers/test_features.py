@@ -1,6 +1,6 @@
 """The lowered features give the host's results on real drivers.
 
-With SPVL_EVERY_WIDTH=1 it takes every integer width and every driver, and about two hours.
+With SPVL_EVERY_WIDTH=1 it takes every integer width and every driver.
 """
 
 import os
