@@ -176,7 +176,7 @@ timers = [
     kwargs: program_settings,
   ),
 ]
-foreach name : ['library', 'kernels', 'gpu_code']
+foreach name : ['library', 'kernels', 'programs', 'gpu_code']
   benchmark(
     name,
     python,

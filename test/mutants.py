@@ -37,6 +37,7 @@ CHOICE = "rules.intel_cpu.test_invariant_choice"
 JOIN = "rules.intel_cpu.test_divergent_join"
 NEGATION = "rules.intel_cpu.test_negation"
 BUILDER = "product.test_builder"
+FEATURES = "rules.features.test_"
 
 RULE_FAULTS = [
     (
@@ -111,7 +112,66 @@ RULE_FAULTS = [
     ("pocl/undefined_arguments", "remove_inst(m, marker);", "continue;"),
     ("rusticl/function_names", "|| *name_of(m, id)", ""),
     ("readers/non_semantic", "!has_set(m, is_non_semantic_set) &&", ""),
-    ("hints/max_error", "bound >= ULPS_2_5", "bound"),
+    ("hints/max_error", "is_half ? ULPS_1 :", "!is_half ? ULPS_1 :"),
+    ("rusticl/unaligned_locals", "i * width / 8, width", "i, width"),
+    ("rusticl/imported_built_ins", "constant(m, type, is_size)", "constant(m, type, !is_size)"),
+    ("features/poison", "amount < int_width", "amount <= int_width"),
+    ("features/untyped_pointers", "[0] = base;", "[0] = chain->base + 0 * base;"),
+    (
+        "features/fma",
+        "inst->arg[1], inst->arg[2]",
+        "inst->arg[2], inst->arg[1]",
+        FEATURES + "formulas",
+    ),
+    (
+        "features/integer_dot",
+        "drop_feature(m, &integer_dot);",
+        "(void)integer_dot;",
+        FEATURES + "formulas",
+    ),
+    ("features/wide_dot", " || int_width(m, inst->type) != 32", "", FEATURES + "formulas"),
+    ("features/narrow_atomics", "atomic, 32)", "atomic, width)", FEATURES + "atomics"),
+    ("features/half_atomics", "(m, 16)", "(m, 32)", FEATURES + "atomics"),
+    ("features/float_atomics", "(m, 32)", "(m, 64)", FEATURES + "atomics"),
+    ("features/double_atomics", "(m, 64)", "(m, 32)", FEATURES + "atomics"),
+    ("features/generic_atomics", "atomic, from + 1)", "atomic, 2)", FEATURES + "atomics"),
+    (
+        "features/bfloat16_conversion",
+        "SpvFPRoundingModeRTE",
+        "SpvFPRoundingModeRTZ",
+        FEATURES + "small_floats",
+    ),
+    (
+        "features/bfloat16",
+        "drop_feature(m, &bfloat16)",
+        "(void)bfloat16",
+        FEATURES + "small_floats",
+    ),
+    ("features/half_calls", '"acsil"', '"acil"', FEATURES + "small_floats"),
+    ("features/half_rounding", "!= UINT32_MAX", "== UINT32_MAX", FEATURES + "small_floats"),
+    ("features/half_math", "is_vector(m, inst->type) ||", "", FEATURES + "small_floats"),
+    (
+        "features/mask_casts",
+        "has_boolean_vector |= is_bool",
+        "has_boolean_vector &= is_bool",
+        FEATURES + "formulas",
+    ),
+    (
+        "features/odd_built_ins",
+        "OpenCLstd_Clz, top, low",
+        "OpenCLstd_Clz, low, top",
+        FEATURES + "odd_integers",
+    ),
+    ("features/odd_integers", "widen_integers(m) &&", "widen_integers(m) ||"),
+    ("features/integer_extension", "drop_extension(m, newer);", "", FEATURES + "odd_integers"),
+    (
+        "features/bit_reverse",
+        "lower_groups ^= lower_groups <<",
+        "lower_groups ^= lower_groups >>",
+        FEATURES + "formulas",
+    ),
+    ("features/bit_fields", "if (!has_op(m, SpvOpBitReverse))", "", FEATURES + "formulas"),
+    ("features/size_of", "size_of(m, type)", "size_of(m, inst->type)", FEATURES + "formulas"),
     ("readers/version", "!is_constant(m, lane) ||", ""),
     ("readers/repeated_built_in", "first->type != repeat->type ||", "false &&"),
     ("readers/byval_struct", "MOVE_ALL", "MOVE_NAMES"),
@@ -148,6 +208,23 @@ RULE_FAULTS = [
     ("pocl/barrier_load", "risk.in_callers | (may_cross", "(may_cross"),
 ]
 ANALYSIS_FAULTS = [
+    (
+        "features/untyped_uses",
+        "return inst->type;\n    case SpvOpStore",
+        "return 0;\n    case SpvOpStore",
+        FEATURES + "untyped_pointers",
+    ),
+    ("features/untyped_values", "position - 1", "position", FEATURES + "untyped_pointers"),
+    ("features/dots", "plain == SpvOpSDot", "plain != SpvOpUDot", FEATURES + "formulas"),
+    ("features/atomics", "unary(m, SpvOpSNegate, offset)", "offset", FEATURES + "atomics"),
+    ("features/widen", "OP_CHAIN) ? SIGNS", "OP_CHAIN) ? ZEROS", FEATURES + "odd_integers"),
+    ("features/packing", "access->at | access->align", "access->align", FEATURES + "odd_integers"),
+    (
+        "features/pairs",
+        "SpvOpULessThan, sum.low",
+        "SpvOpULessThanEqual, sum.low",
+        FEATURES + "odd_integers",
+    ),
     ("pocl/safe_shapes", "loop->exit_count > 1", "loop->exit_count > 2", TAIL),
     ("pocl/safe_shapes", "if (ending == AFTER_BRANCH)", "if (false)", TAIL),
     ("pocl/safe_shapes", "shape->is_conditional = true;", "", "rules.pocl.test_stale_id"),
@@ -171,7 +248,7 @@ ANALYSIS_FAULTS = [
 LIBRARY_FAULTS = [
     ("analysis/uniformity", "if (count > 1 ||", "if (count > 2 ||", UNIFORMITY),
     ("analysis/uniformity", "SpvBuiltInSubgroupMaxSize", "SpvBuiltInSubgroupSize", UNIFORMITY),
-    ("analysis/uniformity", "flow_input(flow, id_node(m, inst->arg[i]));", ";", UNIFORMITY),
+    ("analysis/uniformity", "flow_input(flow, id_node(m, phi->arg[i]));", ";", UNIFORMITY),
     ("analysis/control_dependence", "at != joins[block] && ", "", TAIL),
     ("analysis/loops", "return unsorted;", "return false;", TAIL),
     ("analysis/loops", "loop->size += inner->size;", "", TAIL),

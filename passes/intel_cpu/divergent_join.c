@@ -120,16 +120,18 @@ static bool has_bad_sides(Fork *f)
 
 /* A condition that did not change would be moved out of its loop, and the edge with it. A uniform
  * one on a new exit would bring on the bug of mixed-exits. Each tests for a number of its own, or
- * an outer one would imply an inner one. */
+ * an outer one would imply an inner one. In an unrolled loop the zero's low bits become known. */
 static Id make_never(Fork *f)
 {
+    enum { KNOWN_LOW_BITS = 20, MAX_NUMBER = 1023 };
     Module *m = f->m;
     if (!f->variance.m)
         f->variance = find_variance(m);
     Id zero = changing_zero(&f->variance, f->function);
     if (may_leave_loop_before_join(m, f->cfg, f->block) && can_make_divergent_zero(m))
         zero = flip_by(m, zero, divergent_zero(m));
-    return compare(m, SpvOpIEqual, zero, constant(m, type_of(m, zero), ++f->shortcuts));
+    uint32_t number = (f->shortcuts++ % MAX_NUMBER + 1) << KNOWN_LOW_BITS;
+    return compare(m, SpvOpIEqual, zero, constant(m, type_of(m, zero), number));
 }
 
 static void add_shortcut(Fork *f)

@@ -241,4 +241,5 @@ const Rule irreducible_loop_rule = {
     .advice = "do not jump into a loop that has a barrier",
     .needs[INTEL_CPU] = {.evidence = "wrong results on 2024.2.1 to 2026.2.0"},
     .needs[INTEL_GPU] = {.evidence = "IGC 2.40 crashes"},
+    .needs[RUSTICL] = {.evidence = "26.1 crashes"},
 };

@@ -15,7 +15,7 @@ from ..control import (
 from ..shapes import BARRIER, Shapes, legalize, module
 
 LEFT, RIGHT = do_while("%y", name="a"), do_while("%y", name="b")
-SHORTCUT = """$never = OpIEqual %bool _ %uint_1
+SHORTCUT = """$never = OpIEqual %bool _ %uint_1048576
     OpBranchConditional _ $detour _
     $detour = OpLabel
     OpBranchConditional $never $join $left
@@ -63,7 +63,7 @@ class DivergentJoin(Shapes):
             """$zero = OpLoad %uint $variable
             $twice = OpIAdd %uint $zero $zero
             OpStore $variable $twice
-            OpIEqual %bool $zero %uint_1""",
+            OpIEqual %bool $zero %uint_1048576""",
         )
 
     def test_sides_that_return(self):
