@@ -172,6 +172,7 @@ RULE_FAULTS = [
     ),
     ("features/bit_fields", "if (!has_op(m, SpvOpBitReverse))", "", FEATURES + "formulas"),
     ("features/size_of", "size_of(m, type)", "size_of(m, inst->type)", FEATURES + "formulas"),
+    ("readers/private_initializer", "arg_count(variable) - 1", "arg_count(variable)"),
     ("readers/version", "!is_constant(m, lane) ||", ""),
     ("readers/repeated_built_in", "first->type != repeat->type ||", "false &&"),
     ("readers/byval_struct", "MOVE_ALL", "MOVE_NAMES"),
