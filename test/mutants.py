@@ -233,7 +233,12 @@ ANALYSIS_FAULTS = [
     ("pocl/steering", "int_type(m, 8), 0", "int_type(m, 32), 0", UNIFORM_LOOP),
     ("pocl/cbs", "? reload(d, value) : value", "? value : value", TAIL),
     ("pocl/cbs", "(!found || is_certain)", "!found", TAIL),
-    ("pocl/gates", "loop->exit_count == 1 &&", "", "rules.pocl.test_parted_loop"),
+    (
+        "pocl/gates",
+        "BACKWARDS), loop->header, 0)",
+        "BACKWARDS), 0, 0)",
+        "rules.pocl.test_parted_loop",
+    ),
     (
         "pocl/lifetimes",
         "(place->read_ahead | l->unfenced)",

@@ -186,6 +186,17 @@ bool leaves_loop(const Cfg *cfg, const Loop *loop, uint32_t block)
     return false;
 }
 
+const Block *only_exit_test(Module *m, Cfg *cfg, uint32_t header)
+{
+    const LoopTree *tree = loop_tree(m, cfg);
+    const Loop *loop = tree->innermost[header];
+    if (!is_loop_header(tree, header) || loop->exit_count != 1 || tree->irreducible ||
+        cfg->items[header].predecessors.count != 2)
+        return NULL;
+    uint32_t block = is_exiting(cfg, header) ? header : loop->latch;
+    return tree->innermost[block] == loop && is_exiting(cfg, block) ? &cfg->items[block] : NULL;
+}
+
 bool may_leave_loop_before_join(Module *m, Cfg *cfg, uint32_t block)
 {
     const LoopTree *tree = loop_tree(m, cfg);

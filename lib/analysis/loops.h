@@ -52,6 +52,10 @@ static inline bool is_exiting(const Cfg *cfg, uint32_t block)
     return leaves_loop(cfg, cfg->loops->innermost[block], block);
 }
 
+/* For the header of a plain loop, which has one way in, one way back and one way out: the block
+ * that tests for that in each iteration. Otherwise null. */
+const Block *only_exit_test(Module *m, Cfg *cfg, uint32_t header);
+
 /* Whether the block forks inside a loop, and its sides are not sure to meet again in there. */
 bool may_leave_loop_before_join(Module *m, Cfg *cfg, uint32_t block);
 

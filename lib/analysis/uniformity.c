@@ -196,25 +196,13 @@ static Facts add_returns(Flow *flow, const Function *function)
     return 0;
 }
 
-/* The block that has a loop's only exit and runs in each iteration, or null. */
-static const Block *counting_block(Module *m, Cfg *cfg, uint32_t header)
-{
-    const LoopTree *loops = loop_tree(m, cfg);
-    const Loop *loop = loops->innermost[header];
-    if (!is_loop_header(loops, header) || loop->exit_count != 1 || loops->irreducible ||
-        cfg->items[header].predecessors.count != 2)
-        return NULL;
-    uint32_t block = is_exiting(cfg, header) ? header : loop->latch;
-    return loops->innermost[block] == loop && is_exiting(cfg, block) ? &cfg->items[block] : NULL;
-}
-
 /* Work-items that enter a plain loop together count alike, whoever else does not enter it. */
 static Facts add_choosers(Flow *flow, const Inst *phi)
 {
     Module *m = flow->m;
     const Function *function = function_of(m, phi);
     Cfg *cfg = cfg_of(m, function);
-    const Block *counts = may_loop(m, function) ? counting_block(m, cfg, block_of(cfg, phi)) : NULL;
+    const Block *counts = may_loop(m, function) ? only_exit_test(m, cfg, block_of(cfg, phi)) : NULL;
     if (counts)
         flow_input(flow, id_node(m, test_of(counts)) | FILTERED_INPUT);
     for (uint32_t i = 1; !counts && i < arg_count(phi); i += 2)

@@ -21,15 +21,17 @@ typedef struct Gates {
     HashMap joined; /* by value from a loop: its phi in the join */
 } Gates;
 
-/* Each loop needs one way in and one way out, no barrier, and values that a phi can carry. */
+/* The loop and those in it must be plain, with no barrier, and values that a phi can carry. */
 static bool note_block(Gates *g, Gate *gate, uint32_t number)
 {
     Module *m = g->m;
     const Block *block = &g->cfg->items[number];
+    if (is_loop_header(g->cfg->loops, number) && !only_exit_test(m, g->cfg, number))
+        return false;
     FOR_EACH (uint32_t, source, block->predecessors) {
         if (g->around[*source] == gate)
             continue;
-        if (gate->entering || g->around[*source])
+        if (g->around[*source])
             return false;
         gate->entering = &g->cfg->items[*source];
     }
@@ -51,8 +53,7 @@ static bool note_block(Gates *g, Gate *gate, uint32_t number)
 /* Inside another `if`, a gate would change how that one ends, and might itself be mistrusted. */
 static bool can_have_gate(Module *m, Cfg *cfg, const Loop *loop)
 {
-    return loop && loop->exit_count == 1 && !cfg->loops->irreducible &&
-           dominates(dominator_tree(m, cfg, BACKWARDS), loop->header, 0);
+    return loop && dominates(dominator_tree(m, cfg, BACKWARDS), loop->header, 0);
 }
 
 static bool find_gates(Gates *g, const bool *marks)
