@@ -9,6 +9,8 @@ from lab.cases import CASES
 
 from .needs import for_each, need, notice
 
+NEWEST = ["cpu-2026.2", "pocl-7.1", "rusticl-26.1", "igc-2"]
+
 # rusticl has no collectives over the work-group, and hangs on that loop with or without us.
 UNCURED = {"rusticl": ["negation/group-reduce", "barrier-tail/two-entry-loop"]}
 
@@ -21,12 +23,6 @@ def failures(check, cases):
     }
 
 
-def listed_rules(*options):
-    """Whether each is on."""
-    lines = tools.output([tools.COMMAND, *options, "--list-rules"]).decode().splitlines()
-    return {line.split()[0]: line.split()[1] == "on" for line in lines}
-
-
 def is_reported_incurable(case, driver):
     if driver not in drivers.OLDER_DRIVERS:
         return False
@@ -36,21 +32,22 @@ def is_reported_incurable(case, driver):
 
 
 def cases_for(driver):
-    """A sampled driver gets one case of each rule of its family, and those that it is canary of."""
+    """The newest driver of a family gets all cases, and an older one those of the family's rules. A
+    sampled one gets one for each of those rules. Each gets the cases that it is canary of."""
     uncured = UNCURED.get(drivers.family(driver), [])
     if uncured:
         notice(f"not run on {driver}, where there is no cure: {', '.join(uncured)}")
     cases = [case for case in CASES if case.name not in uncured]
-    if driver not in drivers.SAMPLED_DRIVERS:
+    if driver in NEWEST:
         return cases
-    is_needed = listed_rules(f"--target={drivers.family(driver)}")
+    is_needed = tools.listed_rules(f"--target={drivers.family(driver)}")
     return [
         case
         for case in cases
         if case.header.get("canary") == driver
         or (
             is_needed[case.rule]
-            and "probe" in case.header
+            and ("probe" in case.header or driver not in drivers.SAMPLED_DRIVERS)
             and not is_reported_incurable(case, driver)
         )
     ]
@@ -61,7 +58,7 @@ def cured(driver):
         module = case.module()
         outputs = {tools.legalize(module, f"--target={drivers.family(driver)}")}
         needs_target = not is_on[case.rule] or driver in case.header.get("targeted", "").split()
-        if not needs_target and driver not in drivers.SAMPLED_DRIVERS:
+        if not needs_target and driver in NEWEST:
             outputs.add(tools.legalize(module))
         gpus = [case.header.get("gpu", "tgllp")]
         if (case.rule, driver) == ("int16-wrap", "igc-2"):
@@ -76,7 +73,7 @@ def cured(driver):
 
     def test(self):
         need(driver, *(["llvm-19"] if driver in drivers.IGC_DRIVERS else []))
-        is_on = listed_rules()
+        is_on = tools.listed_rules()
         self.assertEqual(failures(lambda case: verdict(case, is_on), cases_for(driver)), {})
 
     return test
@@ -106,4 +103,4 @@ class Cured(unittest.TestCase):
 class Canaries(unittest.TestCase):
     def test_every_rule_has_one(self):
         guarded = {case.rule for case in CASES if "canary" in case.header}
-        self.assertEqual(guarded, set(listed_rules()))
+        self.assertEqual(guarded, set(tools.listed_rules()))

@@ -19,7 +19,7 @@ def right_everywhere(name):
     rules = re.findall(r"// rules: (.*)", source)[0].split()
 
     def test(self):
-        need(*PRODUCERS, *DRIVERS[:-1])
+        need(*PRODUCERS, *drivers.CPU_DRIVERS)
         expected, reports = run_on_host(source), b""
         for producer in PRODUCERS:
             for level in ("-O0", "-O2"):

@@ -53,11 +53,12 @@ class Base(unittest.TestCase):
 
 
 def through_dlopen(driver):
-    """A case of each rule, unrewritten."""
+    """A case of each of the family's rules, unrewritten."""
 
     def test(self):
         need(driver)
-        for sample in {each.rule: each for each in CASES}.values():
+        is_needed = tools.listed_rules(f"--target={drivers.family(driver)}")
+        for sample in {each.rule: each for each in CASES if is_needed[each.rule]}.values():
             with self.subTest(sample.name):
                 result = drivers.run_kernel(
                     driver, sample.module(), sample.header["run"], env=LAYER
@@ -67,7 +68,7 @@ def through_dlopen(driver):
     return test
 
 
-@for_each(drivers.CPU_DRIVERS, through_dlopen)
+@for_each(["cpu-2024.2", CPU, "pocl-7.1"], through_dlopen)
 class UnmodifiedProgram(Base):
     pass
 

@@ -81,3 +81,9 @@ def legalize(module: bytes, *options: str) -> bytes:
 
 def version_of(module: bytes) -> str:
     return f"{module[6]}.{module[5]}"
+
+
+def listed_rules(*options: str) -> dict[str, bool]:
+    """Whether each is on."""
+    lines = output([COMMAND, *options, "--list-rules"]).decode().splitlines()
+    return {line.split()[0]: line.split()[1] == "on" for line in lines}
