@@ -24,7 +24,7 @@ class Session:
         self.folder = tempfile.TemporaryDirectory()
         self.kernel_count = 0
         self.process = subprocess.Popen(
-            [*drivers.starter(driver), tools.BUILD / "test/run-kernel", "--serve"],
+            [*map(str, drivers.starter(driver)), tools.BUILD / "test/run-kernel", "--serve"],
             bufsize=0,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
