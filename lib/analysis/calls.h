@@ -37,6 +37,11 @@ static inline bool is_kernel(Module *m, const Function *function)
     return has_role(m, function, KERNEL);
 }
 
+static inline bool is_dont_inline(const Function *function)
+{
+    return word(function->begin, FUNCTION_FUNCTION_CONTROL) & SpvFunctionControlDontInlineMask;
+}
+
 /* False for a function with no body or no use, as is the copy that clang keeps of each kernel. */
 static inline bool may_run(Module *m, const Function *function)
 {

@@ -24,6 +24,12 @@ static inline bool dominates(const DominatorTree *tree, uint32_t above, uint32_t
     return is_reached(tree, below) && tree->enter[below] - tree->enter[above] < tree->size[above];
 }
 
+/* In the tree that goes forwards: whether an edge can be taken, and is no back edge. */
+static inline bool is_forward_edge(const DominatorTree *tree, uint32_t from, uint32_t to)
+{
+    return is_reached(tree, from) && !dominates(tree, to, from);
+}
+
 /* The first block that every path from this one reaches, or `cfg->count` for a return. */
 uint32_t join_of(Module *m, Cfg *cfg, uint32_t block);
 

@@ -101,11 +101,11 @@ static void count_exits(Search *s)
     }
 }
 
-static bool is_forward_edge(const Search *s, uint32_t block, uint32_t neighbour,
-                            Direction direction)
+static bool has_forward_edge(const Search *s, uint32_t block, uint32_t neighbour,
+                             Direction direction)
 {
     uint32_t from = direction == FORWARDS ? block : neighbour, to = block + neighbour - from;
-    return is_reached(s->dominators, from) && !dominates(s->dominators, to, from);
+    return is_forward_edge(s->dominators, from, to);
 }
 
 /* Sorts the graph without its back edges topologically, and clears the mark of each block that gets
@@ -116,7 +116,7 @@ static bool clear_sorted(Search *s, bool *marks, Direction direction)
     uint32_t *waiting = NEW(&s->m->scratch, uint32_t, cfg->count), unsorted = cfg->count;
     for (uint32_t block = 0; block < cfg->count; block++) {
         FOR_EACH (uint32_t, from, cfg->items[block].neighbours[!direction])
-            waiting[block] += is_forward_edge(s, *from, block, direction);
+            waiting[block] += has_forward_edge(s, *from, block, direction);
         if (!waiting[block])
             PUSH(&s->m->scratch, s->work, block);
     }
@@ -124,7 +124,7 @@ static bool clear_sorted(Search *s, bool *marks, Direction direction)
         uint32_t block = POP(s->work);
         marks[block] = false;
         FOR_EACH (uint32_t, next, cfg->items[block].neighbours[direction]) {
-            if (is_forward_edge(s, block, *next, direction) && !--waiting[*next])
+            if (has_forward_edge(s, block, *next, direction) && !--waiting[*next])
                 PUSH(&s->m->scratch, s->work, *next);
         }
     }

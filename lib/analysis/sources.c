@@ -230,8 +230,7 @@ static void keep_indexed_in_memory(Module *m)
 
 static void keep_arguments_in_memory(Module *m, const Function *callee, const Inst *call)
 {
-    bool is_inlined = callee->entry && !(word(callee->begin, FUNCTION_FUNCTION_CONTROL) &
-                                         SpvFunctionControlDontInlineMask);
+    bool is_inlined = callee->entry && !is_dont_inline(callee);
     const Inst *parameter = callee->begin;
     for (uint32_t i = 1; i < arg_count(call); i++) {
         parameter = parameter == callee->end ? parameter : next_inst(parameter);

@@ -239,7 +239,7 @@ static Facts value_inputs(Flow *flow, const Inst *inst)
     }
 }
 
-/* There are at most three dimensions, which no driver's analysis knows. */
+/* There are at most three dimensions, which the CPU drivers' analyses do not know. */
 static bool is_always_zero(Module *m, Id value)
 {
     const Inst *shift = def(m, value);

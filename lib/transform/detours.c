@@ -47,6 +47,12 @@ void add_dead_edge(Detours *d, Id detour, Id target)
     note_target(d, target);
 }
 
+/* PoCL can crash on an undef in a phi. */
+Id unused_value(Module *m, Id type)
+{
+    return layout_of(m, type).is_opaque ? undef(m, type) : null_constant(m, type);
+}
+
 /* Some producers list a source once for each edge. Its detour must appear once. */
 static void repair_phi(Detours *d, const Inst *phi, Id target, IdMap *listed_in)
 {
@@ -61,10 +67,7 @@ static void repair_phi(Detours *d, const Inst *phi, Id target, IdMap *listed_in)
         PUSH(&m->scratch, args, detour ? detour : phi->arg[i + 1]);
     }
     FOR_EACH_LISTED (source, &d->new_sources, target) {
-        /* PoCL can crash on an undef here. */
-        bool has_null = !layout_of(m, phi->type).is_opaque;
-        Id unused = has_null ? null_constant(m, phi->type) : undef(m, phi->type);
-        PUSH(&m->scratch, args, unused);
+        PUSH(&m->scratch, args, unused_value(m, phi->type));
         PUSH(&m->scratch, args, source);
     }
     set_args(m, phi, args.items, args.count);

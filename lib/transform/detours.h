@@ -26,6 +26,9 @@ void take_detours(Detours *d, const Block *source);
 /* Notes one more edge from a detour, which is never taken. */
 void add_dead_edge(Detours *d, Id detour, Id target);
 
+/* What a phi gets on an edge after which nothing uses it. */
+Id unused_value(Module *m, Id type);
+
 /* Once, after all of the above. */
 void repair_phis(Detours *d);
 

@@ -4,7 +4,6 @@
 #include "analysis/calls.h"
 #include "analysis/dominance.h"
 #include "analysis/effects.h"
-#include "analysis/layout.h"
 #include "analysis/loops.h"
 #include "rule.h"
 #include "transform/detours.h"
@@ -24,12 +23,6 @@ typedef struct Cycle {
     Numbers entries;
     VECTOR(Edge) edges;
 } Cycle;
-
-static bool is_forward_edge(Module *m, Cfg *cfg, uint32_t from, uint32_t to)
-{
-    const DominatorTree *tree = dominator_tree(m, cfg, FORWARDS);
-    return is_reached(tree, from) && !dominates(tree, to, from);
-}
 
 static Numbers postorder(Module *m, Cfg *cfg)
 {
@@ -63,7 +56,7 @@ static const uint32_t *find_components(Module *m, Cfg *cfg)
                 continue;
             components[block] = root + 1;
             FOR_EACH (uint32_t, source, cfg->items[block].predecessors) {
-                if (is_forward_edge(m, cfg, *source, block))
+                if (is_forward_edge(dominator_tree(m, cfg, FORWARDS), *source, block))
                     PUSH(&m->scratch, work, *source);
             }
         }
@@ -79,8 +72,8 @@ static Cycle *find_cycles(Module *m, Cfg *cfg)
     for (uint32_t block = 0; block < cfg->count; block++) {
         bool is_entry = false;
         FOR_EACH (uint32_t, source, cfg->items[block].predecessors)
-            is_entry |=
-                is_forward_edge(m, cfg, *source, block) && components[*source] != components[block];
+            is_entry |= is_forward_edge(dominator_tree(m, cfg, FORWARDS), *source, block) &&
+                        components[*source] != components[block];
         if (is_entry)
             PUSH(&m->scratch, cycles[components[block]].entries, block);
     }
@@ -94,7 +87,7 @@ static void divert_edges(Detours *detours, Cfg *cfg, Cycle *cycle, Id header)
         const Block *entry = &cfg->items[*number];
         FOR_EACH (uint32_t, from, entry->predecessors) {
             const Block *source = &cfg->items[*from];
-            if (!is_forward_edge(m, cfg, *from, *number) ||
+            if (!is_forward_edge(dominator_tree(m, cfg, FORWARDS), *from, *number) ||
                 find_detour(detours, source, label_id(entry)))
                 continue;
             Edge edge = {source, entry, begin_detour(detours, source, label_id(entry))};
@@ -119,8 +112,7 @@ static void move_phi(const Detours *detours, const Cycle *cycle, const Block *en
                      const Inst *phi)
 {
     Module *m = detours->m;
-    Id unused =
-        layout_of(m, phi->type).is_opaque ? undef(m, phi->type) : null_constant(m, phi->type);
+    Id unused = unused_value(m, phi->type);
     Numbers moved = {0}, kept = {0};
     FOR_EACH (Edge, edge, cycle->edges) {
         PUSH(&m->scratch, moved,

@@ -18,9 +18,8 @@ static bool passes_triple(const Module *m, const Function *function)
 static void inline_triple_calls(Module *m)
 {
     FOR_EACH_FUNCTION (function, m) {
-        if (word(function->begin, FUNCTION_FUNCTION_CONTROL) & SpvFunctionControlDontInlineMask &&
-            function->entry && passes_triple(m, function) && has_role(m, function, CALLED) &&
-            !is_kernel(m, function))
+        if (is_dont_inline(function) && function->entry && passes_triple(m, function) &&
+            has_role(m, function, CALLED) && !is_kernel(m, function))
             demand_inlining(m, function);
     }
 }

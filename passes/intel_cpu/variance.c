@@ -141,7 +141,7 @@ static void note_calls_in_loops(Variance *v, const Function *function)
 {
     Module *m = v->m;
     uint64_t changing = UINT64_MAX; /* by position */
-    if (word(function->begin, FUNCTION_FUNCTION_CONTROL) & SpvFunctionControlDontInlineMask)
+    if (is_dont_inline(function))
         return;
     FOR_EACH_LISTED (offset, callers(m), function->begin->id) {
         const Inst *call = inst_at(m, offset);

@@ -7,8 +7,7 @@
 static void allow_inlining_of_helpers(Module *m)
 {
     FOR_EACH_FUNCTION (function, m) {
-        if (word(function->begin, FUNCTION_FUNCTION_CONTROL) & SpvFunctionControlDontInlineMask &&
-            function->entry && has_role(m, function, CALLED))
+        if (is_dont_inline(function) && function->entry && has_role(m, function, CALLED))
             allow_inlining(m, function);
     }
 }

@@ -4,6 +4,7 @@
 #include "analysis/layout.h"
 #include "analysis/loops.h"
 #include "ir/operands.h"
+#include "transform/detours.h"
 #include "transform/hide.h"
 #include "transform/report.h"
 
@@ -121,12 +122,11 @@ static void begin_gate(Module *m, Gate *gate, const Block *header)
     report_rewrite(m, header->label);
 }
 
-/* PoCL can crash on an undef in a phi. */
 static Id joined_value(Gates *g, const Gate *gate, Id value)
 {
     Module *m = g->m;
     if (!hash_get(&g->joined, value)) {
-        Id type = type_of(m, value), unused = null_constant(m, type);
+        Id type = type_of(m, value), unused = unused_value(m, type);
         edits(m)->cursor = gate->phis;
         hash_set(&m->scratch, &g->joined, value,
                  EMIT(m, SpvOpPhi, type, value, label_id(gate->exiting), unused, gate->start));
