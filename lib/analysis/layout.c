@@ -33,7 +33,7 @@ static bool is_power_of_two(uint32_t number)
 static Layout leaf_layout(const Module *m, Id type)
 {
     uint32_t lanes = lane_count(m, type) == 3 ? 4 : lane_count(m, type);
-    uint32_t width = int_width(m, type) | float_width(m, type);
+    uint32_t width = number_width(m, type);
     if (is_pointer(m, type))
         width = m->pointer_width;
     if (is_bool(m, type) && lanes == 1)

@@ -273,6 +273,9 @@ static Inputs find_inputs(Flow *flow, const Inst *inst)
         if (is_always_zero(flow->m, inst->arg[1]) && is_id_lane(flow->m, inst->arg[0]))
             return (Inputs){VISIBLY, false};
         return (Inputs){add_operands(flow, inst), false};
+    case SpvOpISub: /* one id less another may be plainly uniform */
+        return (Inputs){add_operands(flow, inst),
+                        is_id_lane(flow->m, inst->arg[1]) && !is_literal(flow->m, inst->arg[0])};
     case SpvOpCompositeConstruct:
     case SpvOpCompositeInsert:
     case SpvOpVectorInsertDynamic:

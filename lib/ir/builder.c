@@ -123,6 +123,16 @@ Id insert(Module *m, Id composite, uint32_t index, Id member)
     return EMIT(m, SpvOpCompositeInsert, type_of(m, composite), member, composite, index);
 }
 
+Id splat(Module *m, Id shape, Id scalar)
+{
+    if (!is_vector(m, shape))
+        return scalar;
+    Id vector = null_constant(m, shaped_like(m, shape, type_of(m, scalar)));
+    for (uint32_t i = 0; i < lane_count(m, shape); i++)
+        vector = insert(m, vector, i, scalar);
+    return vector;
+}
+
 Id bitcast(Module *m, Id type, Id value)
 {
     return type_of(m, value) == type ? value : EMIT(m, SpvOpBitcast, type, value);

@@ -36,6 +36,9 @@ Id opencl(Module *m, uint32_t instruction, Id a, Id b);
 Id extract(Module *m, Id composite, uint32_t index);
 Id insert(Module *m, Id composite, uint32_t index, Id member);
 
+/* A scalar in each lane of a vector as long as the type `shape`, if that is one. */
+Id splat(Module *m, Id shape, Id scalar);
+
 /* These write nothing if the value already has the type. */
 Id bitcast(Module *m, Id type, Id value);
 Id cast_pointer(Module *m, Id pointer, Id pointee_type);

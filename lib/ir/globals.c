@@ -178,7 +178,7 @@ Id shaped_like(Module *m, Id shape, Id lane)
 
 static Id scalar_constant(Module *m, Id type, uint64_t bits)
 {
-    uint32_t width = int_width(m, type) | float_width(m, type);
+    uint32_t width = number_width(m, type);
     ASSERT(width);
     bits &= low_bits(width);
     uint32_t count = MIN(literal_words(width), MAX_INST_WORDS);

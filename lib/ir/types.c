@@ -3,7 +3,7 @@
 bool is_opencl_number(const Module *m, Id type)
 {
     const Inst *lane = def(m, lane_type(m, type));
-    uint32_t width = int_width(m, type) | float_width(m, type), lanes = lane_count(m, type);
+    uint32_t width = number_width(m, type), lanes = lane_count(m, type);
     bool has_encoding = op(lane) == SpvOpTypeFloat && word_count(lane) > TYPE_FLOAT_WIDTH + 1;
     return (width == 16 || width == 32 || width == 64 || int_width(m, type) == 8) &&
            !has_encoding &&
@@ -44,7 +44,7 @@ static bool scalar_bits(const Module *m, const Inst *inst, uint64_t *bits)
     if (op(inst) != SpvOpConstant || arg_count(inst) > 2)
         return op(inst) == SpvOpConstantNull;
     *bits = pair_key(optional_word(inst, CONSTANT_VALUE + 1), word(inst, CONSTANT_VALUE));
-    *bits &= low_bits(int_width(m, inst->type) | float_width(m, inst->type));
+    *bits &= low_bits(number_width(m, inst->type));
     return true;
 }
 

@@ -58,6 +58,11 @@ static inline uint32_t float_width(const Module *m, Id type)
     return op(lane) == SpvOpTypeFloat ? word(lane, TYPE_FLOAT_WIDTH) : 0;
 }
 
+static inline uint32_t number_width(const Module *m, Id type)
+{
+    return int_width(m, type) | float_width(m, type);
+}
+
 /* A scalar or vector of numbers that OpenCL C has, and so one that OpenCL.std takes. */
 bool is_opencl_number(const Module *m, Id type);
 

@@ -73,11 +73,7 @@ static Id make_opaque_ones(Module *m, const Function *function, Id type)
     (void)function;
     Id zero = zero_for_any_optimizer(m);
     zero = resize_signed(m, zero, int_width(m, type));
-    Id lane = EMIT(m, SpvOpNot, type_of(m, zero), zero);
-    Id ones = is_vector(m, type) ? undef(m, type) : lane;
-    for (uint32_t i = 0; is_vector(m, type) && i < lane_count(m, type); i++)
-        ones = insert(m, ones, i, lane);
-    return ones;
+    return splat(m, type, EMIT(m, SpvOpNot, type_of(m, zero), zero));
 }
 
 bool is_opaque_ones(Module *m, Id value)

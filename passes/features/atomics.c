@@ -128,7 +128,7 @@ static Id read_field(Module *m, const Field *field, Id word, Id type)
 {
     if (field->shift) {
         word = binary(m, SpvOpShiftRightLogical, word, field->shift);
-        word = resize_unsigned(m, word, int_width(m, type) | float_width(m, type));
+        word = resize_unsigned(m, word, number_width(m, type));
     }
     return bitcast(m, type, word);
 }
@@ -149,8 +149,7 @@ Id emit_exchange_loop(Module *m, const Atomic *atomic, uint32_t word_width)
 {
     Id type = atomic->type, scope = word(atomic->inst, atomic->pointer_at + 1);
     Id semantics = word(atomic->inst, atomic->pointer_at + 2);
-    Field field =
-        find_field(m, atomic->pointer, int_width(m, type) | float_width(m, type), word_width);
+    Field field = find_field(m, atomic->pointer, number_width(m, type), word_width);
     if (is_half(m, type))
         add_capability(m, SpvCapabilityFloat16);
     if (op(atomic->inst) == SpvOpAtomicLoad) {

@@ -29,14 +29,6 @@ Id from_lanes(Module *m, Id type, const Id *lanes)
     return vector;
 }
 
-Id splat(Module *m, Id shape, Id scalar)
-{
-    Id lanes[MAX_LANES];
-    for (uint32_t i = 0; i < MAX_LANES; i++)
-        lanes[i] = scalar;
-    return from_lanes(m, shaped_like(m, shape, type_of(m, scalar)), lanes);
-}
-
 /* An offset or a count, as a value like `base`. */
 static Id field_operand(Module *m, const Inst *inst, Id operand, Id base)
 {

@@ -6,7 +6,7 @@
 
 static inline uint32_t width_of(const Module *m, Id value)
 {
-    return int_width(m, type_of(m, value)) | float_width(m, type_of(m, value));
+    return number_width(m, type_of(m, value));
 }
 
 /* A constant of the type that `value` has. */
@@ -60,9 +60,6 @@ static inline Id opencl_unary(Module *m, uint32_t instruction, Id a)
 /* The low `count` bits of an integer, with zeros or with copies of the highest above them. */
 Id zero_extend(Module *m, Id value, uint32_t count);
 Id sign_extend(Module *m, Id value, uint32_t count);
-
-/* A scalar in each lane of a vector as long as the type `shape`, if that is one. */
-Id splat(Module *m, Id shape, Id scalar);
 
 /* Lane `index` of a vector. A scalar is its own only lane. */
 Id lane_of(Module *m, Id value, uint32_t index);

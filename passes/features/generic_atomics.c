@@ -62,8 +62,7 @@ static bool lower_generic(Module *m, const Atomic *atomic, Id *result)
     if (pointer_storage(m, atomic->pointer) != SpvStorageClassGeneric)
         return false;
     Id target = pointee(m, type_of(m, atomic->pointer));
-    if (!(int_width(m, target) | float_width(m, target)) ||
-        (atomic->type && atomic->type != target))
+    if (!number_width(m, target) || (atomic->type && atomic->type != target))
         return decline(m, atomic->inst, "the pointer is not to the atomic's type");
     uint32_t storage = real_storage_class(m, atomic->pointer);
     bool is_known = storage == storages[0] || storage == storages[1] || storage == storages[2];

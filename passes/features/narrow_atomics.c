@@ -5,7 +5,7 @@
 
 static bool lower_narrow(Module *m, const Atomic *atomic, Id *result)
 {
-    uint32_t width = int_width(m, atomic->type) | float_width(m, atomic->type);
+    uint32_t width = number_width(m, atomic->type);
     if (width != 8 && width != 16)
         return false;
     if (is_vector(m, atomic->type))

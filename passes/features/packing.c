@@ -45,15 +45,10 @@ static Id read_bits(Module *m, const Bits *bits, uint32_t start, uint32_t width)
     return all;
 }
 
-static uint32_t lane_width(const Module *m, Id type)
-{
-    return int_width(m, type) | float_width(m, type);
-}
-
 static Bits bits_from(Module *m, Id value)
 {
     Id type = type_of(m, value);
-    uint32_t width = lane_width(m, type);
+    uint32_t width = number_width(m, type);
     value = zero_extend(m, bits_of(m, view_as(m, container_type(m, type), value)), width);
     Bits bits = {0};
     for (uint32_t i = 0; i < lane_count(m, type); i++)
@@ -63,7 +58,7 @@ static Bits bits_from(Module *m, Id value)
 
 static Id value_from(Module *m, const Bits *bits, Id type)
 {
-    uint32_t width = lane_width(m, type);
+    uint32_t width = number_width(m, type);
     Id lanes[MAX_LANES] = {0}, integers = shaped_like(m, type, int_type(m, container_width(width)));
     for (uint32_t i = 0; i < lane_count(m, type); i++)
         lanes[i] = read_bits(m, bits, i * width, width);
@@ -73,8 +68,8 @@ static Id value_from(Module *m, const Bits *bits, Id type)
 Id emit_packed_bitcast(Module *m, const Inst *bitcast)
 {
     Id from = type_of(m, bitcast->arg[0]), to = bitcast->type;
-    uint64_t size = (uint64_t)lane_width(m, from) * lane_count(m, from);
-    if (!size || size != (uint64_t)lane_width(m, to) * lane_count(m, to) ||
+    uint64_t size = (uint64_t)number_width(m, from) * lane_count(m, from);
+    if (!size || size != (uint64_t)number_width(m, to) * lane_count(m, to) ||
         MAX(lane_count(m, from), lane_count(m, to)) > MAX_LANES)
         return 0;
     Bits bits = bits_from(m, bitcast->arg[0]);

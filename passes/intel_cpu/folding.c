@@ -10,7 +10,7 @@ static Facts literal_facts(const Module *m, const Inst *inst)
 {
     uint64_t bits = 0;
     literal_bits(m, inst->id, &bits);
-    uint32_t width = int_width(m, inst->type) | float_width(m, inst->type);
+    uint32_t width = number_width(m, inst->type);
     uint64_t minus_one = width == 16   ? 0xbc00
                          : width == 32 ? 0xbf800000
                                        : UINT64_C(0xbff0000000000000);

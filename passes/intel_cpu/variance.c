@@ -195,7 +195,7 @@ static Id changing_parameter(const Variance *v, const Function *function)
 static Id zero_that_changes_with(Module *m, Id number)
 {
     Id type = type_of(m, number);
-    Id bits = bitcast(m, int_type(m, int_width(m, type) | float_width(m, type)), number);
+    Id bits = bitcast(m, int_type(m, number_width(m, type)), number);
     return binary(m, SpvOpBitwiseAnd, resize_unsigned(m, bits, 32), opaque_zero(m));
 }
 

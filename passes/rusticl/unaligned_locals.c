@@ -62,7 +62,7 @@ static Id byte_at(Module *m, Id bytes, uint32_t offset)
 
 static uint32_t lane_width(const Module *m, Id type)
 {
-    return is_pointer(m, type) ? m->pointer_width : int_width(m, type) | float_width(m, type);
+    return is_pointer(m, type) ? m->pointer_width : number_width(m, type);
 }
 
 static bool can_take_apart(Module *m, const Inst *access, Id type)

@@ -36,9 +36,13 @@ class MixedJoins(Shapes):
         out = self.rewrite(when("%uniform", *inner))
         self.assertEqual(out.count("OpLogicalNotEqual"), 2)
 
-    def test_a_branch_to_a_barrier_is_reported(self):
-        body = when("%uniform", BARRIER, leave_if("%c", WORK)) + "\n" + WORK
-        self.assert_left("decides on a barrier", body)
+    def test_a_test_of_one_id_less_another_may_be_uniform(self):
+        first = """%again = OpCompositeExtract %ulong %ids 0
+            %base = OpISub %ulong %id %again
+            %is_first = OpIEqual %bool %base %ulong_0
+            """
+        out = self.rewrite(first + when("%is_first", leave_if("%c", WORK)) + "\n" + WORK)
+        self.assertIn("OpLogicalNotEqual", out)
 
     def test_an_odd_local_id_is_reported(self):
         self.assert_left("three size_t", EARLY_RETURN, **built_in("LocalInvocationId"))

@@ -1,4 +1,4 @@
-/* Intel's vectorizer miscompiles some cycles that have several entries, and IGC crashes on some.
+/* IGC and rusticl crash on some cycles that have several entries.
  * All edges to the entries go to one new header instead, which then switches to the right one. What
  * dominates one entry dominates them all, so only their phis have to move. */
 #include "analysis/calls.h"
@@ -225,13 +225,12 @@ const Rule irreducible_loop_rule = {
     .run = make_loops_reducible,
     .summary = "give a loop with several entries one header",
     .explanation =
-        "A goto or an optimizer can make a loop that is entered in several places. Intel's "
-        "CPU runtime miscompiles some of those, and IGC crashes on some. The loop gets "
+        "A goto or an optimizer can make a loop that is entered in several places. IGC and "
+        "rusticl crash on some of those. The loop gets "
         "one header, which switches to the place where it was to be entered.",
-    .effects = SPVL_WRONG_RESULTS | SPVL_CRASH,
-    .symptom = "wrong results or a crash in the build, in a kernel that jumps into a loop",
+    .effects = SPVL_CRASH,
+    .symptom = "a crash in the build, in a kernel that jumps into a loop",
     .advice = "do not jump into a loop that has a barrier",
-    .needs[INTEL_CPU] = {.evidence = "wrong results on 2024.2.1 to 2026.2.0"},
     .needs[INTEL_GPU] = {.evidence = "IGC 2.40 crashes"},
     .needs[RUSTICL] = {.evidence = "26.1 crashes"},
 };
