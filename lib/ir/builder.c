@@ -127,7 +127,7 @@ Id splat(Module *m, Id shape, Id scalar)
 {
     if (!is_vector(m, shape))
         return scalar;
-    Id vector = null_constant(m, shaped_like(m, shape, type_of(m, scalar)));
+    Id vector = undef(m, shaped_like(m, shape, type_of(m, scalar)));
     for (uint32_t i = 0; i < lane_count(m, shape); i++)
         vector = insert(m, vector, i, scalar);
     return vector;

@@ -47,6 +47,16 @@ void add_dead_edge(Detours *d, Id detour, Id target)
     note_target(d, target);
 }
 
+void rename_block(Module *m, const Inst *inst, const Block *old, Id new_label)
+{
+    Span labels = op(inst) == SpvOpPhi ? (Span){first_operand(inst) + 1, word_count(inst), 2}
+                                       : targets_of(m, inst);
+    FOR_EACH_IN_SPAN (label, labels) {
+        if (word(inst, label.at) == label_id(old))
+            edit_operands(m, inst)[label.at] = new_label;
+    }
+}
+
 /* PoCL can crash on an undef in a phi. */
 Id unused_value(Module *m, Id type)
 {

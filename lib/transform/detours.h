@@ -26,6 +26,9 @@ void take_detours(Detours *d, const Block *source);
 /* Notes one more edge from a detour, which is never taken. */
 void add_dead_edge(Detours *d, Id detour, Id target);
 
+/* Makes a branch or a phi name another block. */
+void rename_block(Module *m, const Inst *inst, const Block *old, Id new_label);
+
 /* What a phi gets on an edge after which nothing uses it. */
 Id unused_value(Module *m, Id type);
 

@@ -6,6 +6,7 @@
 #include "analysis/effects.h"
 #include "analysis/loops.h"
 #include "analysis/uniformity.h"
+#include "intel_cpu/scalar.h"
 #include "intel_cpu/variance.h"
 #include "rule.h"
 #include "transform/detours.h"
@@ -189,7 +190,7 @@ static void shorten_divergent_joins(Module *m)
     Fork f = {m, .detours = detours_create(m)};
     FOR_EACH_FUNCTION (function, m) {
         if (id_get(branching_functions(m), function->begin->id) && may_run(m, function) &&
-            !is_irreducible(m, function))
+            !stays_scalar(m, function))
             rewrite_function(&f, function);
     }
     repair_phis(&f.detours);

@@ -89,19 +89,17 @@ static Id lone_result(Module *m, const Inst *inst)
     return constant(m, inst->type, bits);
 }
 
-static bool tests_sub_group_size(Module *m, Id condition)
+/* Code that tests for a sub-group of one is taken to provide for it. */
+static IdMap find_guarded_functions(Module *m)
 {
-    const Inst *test = def(m, condition);
-    test = op(test) == SpvOpCompositeInsert ? def(m, test->arg[0]) : test;
-    return op(test) == SpvOpIEqual &&
-           built_in_read_by(m, def(m, test->arg[0])) == SpvBuiltInSubgroupMaxSize;
-}
-
-static bool is_guarded(Module *m, const Inst *inst)
-{
-    const Inst *next = next_inst(inst);
-    return op(next) == SpvOpSelect && next->arg[2] == inst->id &&
-           tests_sub_group_size(m, next->arg[0]);
+    IdMap guarded = id_map(m, &m->scratch);
+    FOR_EACH_OP (test, m, SpvOpIEqual) {
+        uint64_t size;
+        if (built_in_read_by(m, def(m, test->arg[0])) == SpvBuiltInSubgroupMaxSize &&
+            literal_bits(m, test->arg[1], &size) && size == 1)
+            id_set(&guarded, function_of(m, test)->begin->id, true);
+    }
+    return guarded;
 }
 
 static void guard(Module *m, const Inst *inst)
@@ -122,11 +120,20 @@ static void guard(Module *m, const Inst *inst)
 
 static void guard_collectives(Module *m)
 {
+    Numbers found = {0};
     FOR_EACH_IN_CLASS (inst, m, OP_SYNCHRONISING) {
         uint64_t scope;
         if ((is_broadcast(inst) || is_exclusive_scan(inst)) &&
             literal_bits(m, word(inst, GROUP_BROADCAST_EXECUTION), &scope) &&
-            scope == SpvScopeSubgroup && !is_guarded(m, inst))
+            scope == SpvScopeSubgroup)
+            PUSH(&m->scratch, found, offset_of(m, inst));
+    }
+    if (!found.count)
+        return;
+    IdMap guarded = find_guarded_functions(m);
+    FOR_EACH (uint32_t, offset, found) {
+        const Inst *inst = inst_at(m, *offset);
+        if (!id_get(&guarded, function_of(m, inst)->begin->id))
             guard(m, inst);
     }
 }

@@ -2,31 +2,37 @@
  * them. If a phi merged them, it then takes their product with a constant out of the loop over the
  * work-items, and never advances it. A read in a loop becomes several when that is unrolled. */
 #include "analysis/calls.h"
-#include "analysis/cfg.h"
+#include "analysis/dominance.h"
 #include "analysis/flow.h"
+#include "analysis/loops.h"
 #include "analysis/symbols.h"
 #include "rule.h"
 #include "transform/hide.h"
 #include "transform/report.h"
 
 enum {
-    LATE_IDS = 1, /* the vector, read outside a kernel's entry block */
+    LATE_IDS = 1, /* the vector, read in a branch or a loop */
     LATE_ID = 2,  /* its first lane, perhaps with constant terms and factors */
     CONSTANT = 4,
     FACTOR = 8 /* not a power of two, which would make a product a shift */
 };
 
-static bool is_in_entry_block(Module *m, const Inst *inst)
+/* In each run of its function. */
+static bool runs_once(Module *m, const Inst *inst)
 {
-    return !block_of(cfg_of(m, function_of(m, inst)), inst);
+    Cfg *cfg = cfg_of(m, function_of(m, inst));
+    uint32_t block = block_of(cfg, inst);
+    return !block || (dominates(dominator_tree(m, cfg, BACKWARDS), block, 0) &&
+                      !loop_tree(m, cfg)->innermost[block] &&
+                      !(cfg->loops->irreducible && cfg->loops->irreducible[block]));
 }
 
-/* The functions whose entry block is not their kernel's, once they are inlined. */
+/* The functions that a kernel calls in a branch or a loop. */
 static IdMap find_functions_called_late(Module *m)
 {
     IdMap marked = id_map(m, &m->scratch);
     FOR_EACH_OP (call, m, SpvOpFunctionCall) {
-        if (!is_in_entry_block(m, call))
+        if (!runs_once(m, call))
             id_set(&marked, word(call, FUNCTION_CALL_FUNCTION), true);
     }
     mark_callees(m, &marked);
@@ -36,7 +42,7 @@ static IdMap find_functions_called_late(Module *m)
 static bool is_late(Flow *flow, const Inst *read)
 {
     IdMap *called_late = flow->context;
-    if (!is_in_entry_block(flow->m, read))
+    if (!runs_once(flow->m, read))
         return true;
     if (!called_late->arena)
         *called_late = find_functions_called_late(flow->m);

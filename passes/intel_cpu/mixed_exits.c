@@ -4,6 +4,7 @@
 #include "analysis/calls.h"
 #include "analysis/loops.h"
 #include "analysis/uniformity.h"
+#include "intel_cpu/scalar.h"
 #include "rule.h"
 #include "transform/hide.h"
 
@@ -50,7 +51,7 @@ static void disguise_exits(Module *m, const Function *function)
 static void disguise_mixed_exits(Module *m)
 {
     FOR_EACH_FUNCTION (function, m) {
-        if (may_loop(m, function) && may_run(m, function))
+        if (may_loop(m, function) && may_run(m, function) && !stays_scalar(m, function))
             disguise_exits(m, function);
     }
 }

@@ -3,9 +3,9 @@
  * divergent. */
 #include "analysis/calls.h"
 #include "analysis/effects.h"
-#include "analysis/loops.h"
 #include "analysis/uniformity.h"
 #include "intel_cpu/joins.h"
+#include "intel_cpu/scalar.h"
 #include "rule.h"
 #include "transform/hide.h"
 
@@ -24,7 +24,7 @@ static void disguise_mixed_joins(Module *m)
 {
     FOR_EACH_FUNCTION (function, m) {
         if (id_get(branching_functions(m), function->begin->id) && may_run(m, function) &&
-            !is_irreducible(m, function))
+            !stays_scalar(m, function))
             disguise_branches(m, cfg_of(m, function));
     }
 }

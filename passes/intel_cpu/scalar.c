@@ -1,6 +1,6 @@
 #include "intel_cpu/scalar.h"
 #include "analysis/calls.h"
-#include "analysis/cfg.h"
+#include "analysis/loops.h"
 #include "analysis/symbols.h"
 #include "ir/operands.h"
 #include "transform/hide.h"
@@ -60,6 +60,12 @@ static bool has_endless_loop(const Cfg *cfg)
             return true;
     }
     return false;
+}
+
+bool stays_scalar(Module *m, const Function *function)
+{
+    return may_loop(m, function) &&
+           (is_irreducible(m, function) || has_endless_loop(cfg_of(m, function)));
 }
 
 /* At the returns, so that each barrier is as certain as it was. */

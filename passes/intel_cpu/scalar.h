@@ -13,6 +13,9 @@ typedef enum {
 
 SubGroupUse sub_group_use(Module *m);
 
+/* Whether the vectorizer is sure to give up on the function. */
+bool stays_scalar(Module *m, const Function *function);
+
 /* The instruction that the vectorizer may get wrong in a function, or null. */
 typedef const Inst *CulpritFinder(Module *m, const Function *function);
 

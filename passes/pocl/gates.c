@@ -87,17 +87,6 @@ static bool find_gates(Gates *g, const bool *marks)
     return !g->around[0];
 }
 
-/* In a branch or a phi. */
-static void rename_block(Module *m, const Inst *inst, const Block *old, Id new_label)
-{
-    Span labels = op(inst) == SpvOpPhi ? (Span){first_operand(inst) + 1, word_count(inst), 2}
-                                       : targets_of(m, inst);
-    FOR_EACH_IN_SPAN (label, labels) {
-        if (word(inst, label.at) == label_id(old))
-            edit_operands(m, inst)[label.at] = new_label;
-    }
-}
-
 static Id begin_block_on_edge(Module *m, const Block *source, const Block *target)
 {
     Id label = new_id(m);

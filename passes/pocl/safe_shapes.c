@@ -30,7 +30,8 @@ typedef struct Judge {
     const LoopTree *loops;
     const IdLists *deciders;
     const uint32_t *joins; /* the tree of post-dominators */
-    bool *decides;         /* by block: its branch decides on a barrier, or on a branch that does */
+    Shape *shape;
+    bool *decides; /* by block: its branch decides on a barrier, or on a branch that does */
 } Judge;
 
 /* PoCL ends each iteration of a loop that has a barrier with one of its own. */
@@ -53,20 +54,27 @@ static bool has_other_way_in(const Judge *j, uint32_t block, uint32_t branch)
     return false;
 }
 
+static const char OPEN_ARM[] = "another branch follows a conditional barrier, or lies beside it";
+
 static const char *flaw_of_if(const Judge *j, uint32_t branch)
 {
-    FOR_EACH (uint32_t, arm, j->cfg->items[branch].successors) {
+    const char *flaw = NULL;
+    FOR_EACH (uint32_t, start, j->cfg->items[branch].successors) {
+        OpenArm arm = {branch, *start, false};
         Ending ending = AFTER_NOTHING;
-        for (uint32_t block = *arm; block != j->joins[branch] && block != j->cfg->count;
+        for (uint32_t block = *start; block != j->joins[branch] && block != j->cfg->count;
              block = j->joins[block]) {
             if (has_other_way_in(j, block, branch))
                 return "several branches lead to the code around a barrier";
             ending = ending_after(j, block, ending);
+            arm.always_waits |= j->blocks[block].last_barrier && !j->blocks[block].is_conditional;
         }
-        if (ending == AFTER_BRANCH)
-            return "another branch follows a conditional barrier, or lies beside it";
+        if (ending == AFTER_BRANCH) {
+            PUSH(&j->m->version_arena, j->shape->open_arms, arm);
+            flaw = OPEN_ARM;
+        }
     }
-    return NULL;
+    return flaw;
 }
 
 static const char *flaw_of_exit(const Judge *j, uint32_t block)
@@ -135,22 +143,26 @@ static void note_barriers_in(const Judge *j, Shape *shape, uint32_t block)
         note_skip(j, shape, loop->header, own->last_barrier);
 }
 
-static Shape judge(Judge *j, Shape shape, Numbers with_barriers)
+static void judge(const Judge *j, Numbers with_barriers)
 {
+    Shape *shape = j->shape;
     FOR_EACH (uint32_t, block, with_barriers)
-        note_barriers_in(j, &shape, *block);
+        note_barriers_in(j, shape, *block);
 
     Numbers deciding = mark_all_deciders(j->m, j->cfg, with_barriers, j->decides);
+    bool is_beyond_repair = shape->culprit && shape->flaw != OPEN_ARM;
     FOR_EACH (uint32_t, block, deciding) {
-        const char *flaw = shape.culprit ? NULL : flaw_of_branch(j, *block);
+        const char *flaw = is_beyond_repair ? NULL : flaw_of_branch(j, *block);
+        is_beyond_repair |= flaw && flaw != OPEN_ARM;
         if (flaw)
-            note_flaw(&shape, j->cfg->items[*block].terminator, flaw);
-        note_bypass(j, &shape, *block);
+            note_flaw(shape, j->cfg->items[*block].terminator, flaw);
+        note_bypass(j, shape, *block);
     }
-    shape.ending = AFTER_NOTHING;
+    if (is_beyond_repair)
+        shape->open_arms.count = 0;
+    shape->ending = AFTER_NOTHING;
     for (uint32_t block = 0; block != j->cfg->count; block = j->joins[block])
-        shape.ending = ending_after(j, block, shape.ending);
-    return shape;
+        shape->ending = ending_after(j, block, shape->ending);
 }
 
 Shape shape_of_function(Module *m, Cfg *cfg, const Shape *blocks)
@@ -175,6 +187,8 @@ Shape shape_of_function(Module *m, Cfg *cfg, const Shape *blocks)
                loop_tree(m, cfg),
                &control_dependence(m, cfg)->deciders,
                dominator_tree(m, cfg, BACKWARDS)->parent,
+               &shape,
                NEW(&m->scratch, bool, cfg->count)};
-    return judge(&j, shape, with_barriers);
+    judge(&j, with_barriers);
+    return shape;
 }

@@ -14,6 +14,12 @@
 /* What came last in a stretch of code. */
 typedef enum { AFTER_NOTHING, AFTER_BARRIER, AFTER_BRANCH } Ending;
 
+/* An arm of a barrier's `if` that ends after a branch. A barrier at its end would make it safe. */
+typedef struct OpenArm {
+    uint32_t branch, start; /* block numbers */
+    bool always_waits;      /* work-items that enter it are sure to meet a barrier in it */
+} OpenArm;
+
 /* A block or a function, with the functions that it calls. */
 typedef struct Shape {
     const Inst *last_barrier; /* or call to one; null if it has none */
@@ -26,6 +32,7 @@ typedef struct Shape {
 
     const Inst *culprit; /* null if the shape is safe */
     const char *flaw;
+    VECTOR(OpenArm) open_arms; /* a function's own, and none if it has a flaw of another kind */
 
     /* With either method PoCL adds barriers to a loop that has one. That is wrong if the iterations
      * skip this one, and work-items do not all run the same. */

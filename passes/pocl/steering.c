@@ -46,7 +46,7 @@ static Id hidden_true_anew(Module *m)
     return is_not_zero(m, load_hidden(m, constant(m, int_type(m, 32), 1)));
 }
 
-static void emit_group_barrier(Module *m)
+void emit_group_barrier(Module *m)
 {
     Id word_type = int_type(m, 32), group = constant(m, word_type, SpvScopeWorkgroup);
     Id fence = constant(m, word_type,

@@ -1,8 +1,10 @@
-/* Two pieces of code that compute nothing, and change how PoCL compiles a kernel. */
+/* Pieces of code that compute nothing, and change how PoCL compiles a kernel. */
 #ifndef SPVL_STEERING_H
 #define SPVL_STEERING_H
 
 #include "analysis/cfg.h"
+
+void emit_group_barrier(Module *m);
 
 /* PoCL trusts no block after a divergent `if else`. So it adds no barriers to loops, and takes no
  * variable for uniform. Reports the rewrite at `culprit`, or why there is none. */

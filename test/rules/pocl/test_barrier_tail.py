@@ -40,12 +40,12 @@ FLAWS = {
     "another branch follows a conditional barrier": [
         TAIL,
         when("%uniform", BARRIER, when("%uniform", WORK)),
-        when("%uniform", BARRIER, leave_if("%c"), WORK),
         when("%uniform", do_while("%y", BARRIER), when("%c", WORK)),
         either("%uniform", BARRIER, when("%c", WORK)),
     ],
     "several branches lead to the code around": [
-        lines(jump_if("%uniform", "%inner_then"), when("%uniform", BARRIER, name="inner"))
+        lines(jump_if("%uniform", "%inner_then"), when("%uniform", BARRIER, name="inner")),
+        when("%uniform", BARRIER, leave_if("%c"), WORK),
     ],
     "a loop with a barrier has several exits": [
         do_while("%y", BARRIER, jump_if("%uniform", "%loop_end"), name="loop"),
@@ -138,7 +138,7 @@ class BarrierTail(Steering):
         self.assertEqual(findings(module(**exported(for_loop("%y", BARRIER))), *self.only()), [])
 
     def test_only_pocl_7_can_be_steered(self):
-        binary = module(TAIL)
+        binary = module(when("%c", BARRIER))
         for version, is_steered in {"5.0": False, "6.0": False, "7.1": True, "10.0": True}.items():
             target = f"--target=pocl:{version}"
             (found,) = (each for each in findings(binary, target) if each["rule"] == self.rule)
