@@ -9,6 +9,14 @@ Id load_hidden(Module *m, Id literal)
     return EMIT(m, SpvOpLoad, type_of(m, literal), variable, SpvMemoryAccessVolatileMask);
 }
 
+uint32_t *make_load_volatile(Module *m, const Inst *load)
+{
+    uint32_t *copy = edit_inst(m, load, MAX(word_count(load), LOAD_MEMORY_ACCESS + 1));
+    copy[LOAD_MEMORY_ACCESS] =
+        optional_word(load, LOAD_MEMORY_ACCESS) | SpvMemoryAccessVolatileMask;
+    return copy;
+}
+
 Id opaque_zero(Module *m)
 {
     if (!can_read_built_in(m, SpvBuiltInWorkDim))

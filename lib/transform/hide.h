@@ -9,6 +9,9 @@
  * vectorizer repeats it for each lane. */
 Id load_hidden(Module *m, Id literal);
 
+/* Returns the words of the new load, for more edits. */
+uint32_t *make_load_volatile(Module *m, const Inst *load);
+
 /* `literal`, in a form that is computed once at the start of `function`. */
 Id hidden_constant(Module *m, const Function *function, Id literal);
 

@@ -1,5 +1,6 @@
 #include "intel_cpu/scalar.h"
 #include "analysis/calls.h"
+#include "analysis/effects.h"
 #include "analysis/loops.h"
 #include "analysis/symbols.h"
 #include "ir/operands.h"
@@ -84,6 +85,20 @@ static void add_endless_loops(Module *m, const Cfg *cfg)
     }
 }
 
+/* Scalar code keeps a pointer across a barrier in a buffer. The optimizer takes what it loads from
+ * there not to point into local memory, and moves reads ahead of the writes through it. PoCL would
+ * quiet a NaN in a volatile half. */
+static void pin_local_reads(Module *m, IdMap *scalar)
+{
+    mark_callers(m, scalar);
+    mark_callees(m, scalar);
+    FOR_EACH_OP (load, m, SpvOpLoad) {
+        if (memory_behind(m, word(load, LOAD_POINTER)) & LOCAL_MEMORY &&
+            float_width(m, load->type) != 16 && id_get(scalar, function_of(m, load)->begin->id))
+            make_load_volatile(m, load);
+    }
+}
+
 void keep_scalar(Module *m, CulpritFinder *find_culprit, const char *construct)
 {
     Numbers culprits = {0};
@@ -94,6 +109,7 @@ void keep_scalar(Module *m, CulpritFinder *find_culprit, const char *construct)
     }
     if (!culprits.count)
         return;
+    IdMap scalar = id_map(m, &m->scratch);
     bool needs_vectors = sub_group_use(m) == WIDE_SUB_GROUPS;
     FOR_EACH (uint32_t, offset, culprits) {
         const Inst *culprit = inst_at(m, *offset);
@@ -101,7 +117,9 @@ void keep_scalar(Module *m, CulpritFinder *find_culprit, const char *construct)
             report_left(m, culprit, "%s, and the sub-groups need the vectorizer", construct);
         } else {
             add_endless_loops(m, cfg_of(m, function_of(m, culprit)));
+            id_set(&scalar, function_of(m, culprit)->begin->id, true);
             report_costly(m, culprit, construct);
         }
     }
+    pin_local_reads(m, &scalar);
 }

@@ -8,6 +8,7 @@
 #include "analysis/symbols.h"
 #include "ir/builder.h"
 #include "ir/operands.h"
+#include "transform/hide.h"
 
 static void store(Module *m, Id variable, Id value)
 {
@@ -144,10 +145,7 @@ static uint32_t *make_private_load_volatile(Module *m, const Inst *inst)
 {
     if (op(inst) != SpvOpLoad || !(memory_behind(m, word(inst, LOAD_POINTER)) & PRIVATE_MEMORY))
         return NULL;
-    uint32_t *copy = edit_inst(m, inst, MAX(word_count(inst), LOAD_MEMORY_ACCESS + 1));
-    copy[LOAD_MEMORY_ACCESS] =
-        optional_word(inst, LOAD_MEMORY_ACCESS) | SpvMemoryAccessVolatileMask;
-    return copy;
+    return make_load_volatile(m, inst);
 }
 
 /* `nearby` starts the code up to `inst` that has no label and no barrier. */

@@ -79,6 +79,11 @@ class TangledLoops(Shapes):
         self.assert_shape(out, ENDLESS)
         self.assertEqual(out.count("OpShiftRightLogical"), 2)
 
+    def test_reads_of_local_memory_become_volatile(self):
+        body = lines(two_entry_loop(WORK, WORK), BARRIER, "%read = OpLoad %uint %shared")
+        out = self.rewrite(body, globals="%shared = OpVariable %local_uint Workgroup")
+        self.assert_shape(out, "$shared = OpVariable _ Workgroup\nOpLoad %uint $shared Volatile")
+
     def test_core_instructions_work_in_a_sub_group_of_one(self):
         out = self.rewrite(lines(BROADCAST, two_entry_loop(WORK, WORK)), **GROUPS)
         self.assert_shape(out, ENDLESS)
