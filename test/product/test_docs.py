@@ -18,6 +18,11 @@ class Docs(unittest.TestCase):
         for names in sections:
             self.assertEqual(names, sorted(names, key=rules.index))
 
+    def test_each_rule_has_a_before_and_after(self):
+        for page in ("rules.md", "features.md"):
+            for section in (DOCS / page).read_text().split("\n### ")[1:]:
+                self.assertRegex(section, r"before: .*\n(.*\n)?after:  |\| Before \|")
+
     def test_each_option_is_in_the_manual_and_the_man_page(self):
         options = set(re.findall(r"--[a-z-]+", tools.output([tools.COMMAND, "--help"]).decode()))
         for page in ("command.md", "spv-legalize.1"):
