@@ -114,8 +114,7 @@ static IdMap find_maybe_undefined(Module *m, const IdMap *unwritten)
             visit(m, &found, &spreading, id);
         if (kind != AS_ITS_OPERANDS)
             continue;
-        FOR_EACH_OPERAND(i, m, inst)
-        {
+        FOR_EACH_OPERAND (i, m, inst) {
             visit(m, &seen, &work, operand(m, inst, i));
             list_add(&users, word(inst, i), id);
         }
@@ -139,8 +138,8 @@ static void let_wrap(Module *m, const IdMap *unwritten, IdMap *seen, Id value)
             continue;
         if (is_a(inst, OP_ARITHMETIC))
             transfer_annotations(m, inst->id, MOVE_NAMES, inst->id);
-        FOR_EACH_OPERAND(i, m, inst)
-        visit(m, seen, &work, word(inst, i));
+        FOR_EACH_OPERAND (i, m, inst)
+            visit(m, seen, &work, word(inst, i));
     }
 }
 

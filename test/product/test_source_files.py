@@ -34,6 +34,15 @@ class SourceFiles(InFolder):
         )
         self.command("--check", "--target=intel-cpu", '--build-options=-I "my headers"', "wave.cl")
 
+    def test_each_language_version(self):
+        self.write(
+            "sum.cl",
+            b"kernel void k(global uint *p) { p[0] = __builtin_add_overflow(p[1], 1, p + 2); }",
+        )
+        for version in ("1.0", "1.1", "1.2", "2.0", "3.0"):
+            self.command(f"--build-options=-cl-std=CL{version}", "sum.cl", "-o", "sum.spv")
+            self.assertEqual(tools.invalidity(self.read("sum.spv")), "")
+
     def test_check_leaves_out_the_bugs_of_spirv_readers(self):
         self.write(
             "table.cl",
