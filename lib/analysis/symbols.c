@@ -104,6 +104,15 @@ static Symbols *symbols(Module *m)
     return s;
 }
 
+bool declares_built_in(Module *m, SpvBuiltIn built_in)
+{
+    FOR_EACH_FUNCTION (function, m) {
+        if (!function->entry && built_in_of(m, function->begin->id) == (uint32_t)built_in)
+            return true;
+    }
+    return find_built_in(m, built_in);
+}
+
 Id find_built_in(Module *m, SpvBuiltIn built_in)
 {
     return symbols(m)->variables[built_in];

@@ -24,6 +24,9 @@ uint32_t built_in_read_by(Module *m, const Inst *inst);
 /* The module's variable for one of OpenCL's ids or sizes, or 0. */
 Id find_built_in(Module *m, SpvBuiltIn built_in);
 
+/* As a variable or as an imported function. */
+bool declares_built_in(Module *m, SpvBuiltIn built_in);
+
 typedef enum { LINK_INTERNAL, LINK_EXPORT, LINK_OTHER } Linkage;
 
 /* LinkOnceODR counts as an export: any other definition does the same. */

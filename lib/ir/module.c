@@ -108,8 +108,11 @@ const Inst *next_in_class(const Module *m, ClassWalk *walk)
 {
     while (walk->link || walk->opcodes) {
         if (!walk->link) {
-            walk->link = first_link(m, *walk->opcodes);
-            walk->opcodes = *walk->opcodes == VENDOR_OPS ? NULL : walk->opcodes + 1;
+            const uint16_t *opcode = walk->opcodes;
+            while (*opcode != VENDOR_OPS && !first_link(m, *opcode))
+                opcode++;
+            walk->link = first_link(m, *opcode);
+            walk->opcodes = *opcode == VENDOR_OPS ? NULL : opcode + 1;
             continue;
         }
         const Inst *inst = follow_link(m, &walk->link, VENDOR_OPS);

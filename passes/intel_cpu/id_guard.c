@@ -131,18 +131,6 @@ static bool may_guard(Module *m, Guards *guards, const Inst *branch)
     return guards->decides && !tests_floats && can_return(m, branch, &steps);
 }
 
-static bool can_read_id(Module *m)
-{
-    if (find_built_in(m, SpvBuiltInGlobalInvocationId) ||
-        find_built_in(m, SpvBuiltInLocalInvocationId))
-        return true;
-    FOR_EACH_FUNCTION (function, m) {
-        if (is_id(built_in_of(m, function->begin->id)))
-            return true;
-    }
-    return false;
-}
-
 /* The vectorizer repeats a volatile load for each lane, which can double a short kernel's time. The
  * global size is never 0 while a work-item runs, and this driver does not know that. */
 static void hide_guard(Module *m, const Inst *branch)
@@ -160,7 +148,8 @@ static void hide_guard(Module *m, const Inst *branch)
 
 static void hide_wrapped_id_guards(Module *m)
 {
-    if ((!has_op(m, SpvOpBranchConditional) && !has_op(m, SpvOpSwitch)) || !can_read_id(m))
+    if (!declares_built_in(m, SpvBuiltInGlobalInvocationId) &&
+        !declares_built_in(m, SpvBuiltInLocalInvocationId))
         return;
     Guards guards = {0};
     IdTests tests;

@@ -100,6 +100,8 @@ static bool multiplies_late_id(Flow *flow, const Inst *product, uint32_t index)
 
 static void hide_merged_ids(Module *m)
 {
+    if (!has_op(m, SpvOpIMul) || !declares_built_in(m, SpvBuiltInLocalInvocationId))
+        return;
     IdMap called_late = {0};
     Flow flow = flow_create(m, &m->scratch, transfer, &called_late);
     FOR_EACH_OP (product, m, SpvOpIMul) {
