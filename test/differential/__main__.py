@@ -11,7 +11,14 @@ from lab import drivers
 from lab.producers import PRODUCERS, SYCL_PRODUCER, has_producer
 
 from .campaign import Plan, read_rows, try_seeds
-from .generators import FULL_MIX_SEEDS, GENERATORS, SPIRV_MIX_SEEDS, first_seed, generator_of
+from .generators import (
+    FULL_MIX_SEEDS,
+    GENERATORS,
+    MODERN_SEEDS,
+    SPIRV_MIX_SEEDS,
+    first_seed,
+    generator_of,
+)
 from .kernels import DRIVERS, RULE_CHOICES, Kernel, make_kernel, reduce
 from .promises import Checker, check_seeds
 from .sessions import Sessions
@@ -103,7 +110,8 @@ def reduce_seed(args: argparse.Namespace) -> bool:
 
 def make_parser() -> argparse.ArgumentParser:
     ranges = [(first_seed(generator.name), generator.name) for generator in GENERATORS]
-    ranges += [(SPIRV_MIX_SEEDS, "all that need no producer"), (FULL_MIX_SEEDS, "all")]
+    ranges += [(SPIRV_MIX_SEEDS, "all that need no producer"), (FULL_MIX_SEEDS, "all of those")]
+    ranges += [(MODERN_SEEDS, "modern")]
     parser = argparse.ArgumentParser(
         prog="python3 -m differential",
         description=__doc__,

@@ -8,7 +8,7 @@ from random import Random
 from lab import drivers
 from lab.producers import PRODUCERS, SYCL_PRODUCER
 
-from . import control_flow, opencl_c, spirv, sycl
+from . import control_flow, modern, opencl_c, spirv, sycl
 from .flow import assembly, interpreter
 from .flow.generate import Extra
 from .flow.generate import generate as generate_flow
@@ -18,7 +18,7 @@ from .steps import Steps
 COMPILERS = [f"{producer} {level}" for producer in PRODUCERS for level in ("-O0", "-O2")]
 ORIGINS = [*COMPILERS, "spirv", "spirv"]
 RANGE_SIZE = 100_000
-SPIRV_MIX_SEEDS, FULL_MIX_SEEDS = 1_000_000, 2_000_000  # and up
+SPIRV_MIX_SEEDS, FULL_MIX_SEEDS, MODERN_SEEDS = 1_000_000, 2_000_000, 9_000_000
 
 
 @dataclass(frozen=True)
@@ -32,8 +32,8 @@ class Draft:
     version: str = "1.4"
 
 
-def data(steps: Steps) -> Draft:
-    source, c = spirv.generate(steps)
+def data(steps: Steps, generate: Callable[[Steps], tuple[str, str]] = spirv.generate) -> Draft:
+    source, c = generate(steps)
     return Draft("spirv", source, partial(run_on_host, c))
 
 
@@ -83,12 +83,19 @@ GENERATORS = [
     Generator("sycl", through_sycl, 3, needs_producer=True),
 ]
 
+# In no mix, as its kernels need a target.
+MODERN = Generator("modern", partial(data, generate=modern.generate), 0)
+
 
 def first_seed(name: str) -> int:
+    if name == MODERN.name:
+        return MODERN_SEEDS
     return RANGE_SIZE * [generator.name for generator in GENERATORS].index(name)
 
 
 def generator_of(seed: int) -> Generator:
+    if seed >= MODERN_SEEDS:
+        return MODERN
     if seed < SPIRV_MIX_SEEDS:
         return GENERATORS[seed // RANGE_SIZE]
     mix = [g for g in GENERATORS if seed >= FULL_MIX_SEEDS or not g.needs_producer]

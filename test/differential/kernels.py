@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from lab import drivers, tools
 from lab.producers import SYCL_PRODUCER, compile_opencl, compile_sycl, has_producer
 
-from .generators import ORIGINS, Draft, generator_of
+from .generators import MODERN_SEEDS, ORIGINS, Draft, generator_of
 from .host import LAUNCH
 from .steps import Steps
 
@@ -26,10 +26,11 @@ class Kernel:
     launch: str = LAUNCH
 
     def options(self, driver: str, rules: str) -> list[str]:
-        """To alternate, every other round of origins gets the driver's own rules. rusticl always
-        does, since it needs some that are off with no target."""
+        """To alternate, every other round of origins gets the driver's own rules. rusticl and
+        modern kernels always do, since they need some that are off with no target."""
         if rules == "alternate":
-            is_own = self.seed // len(ORIGINS) % 2 or driver in drivers.RUSTICL_DRIVERS
+            needs_target = driver in drivers.RUSTICL_DRIVERS or self.seed >= MODERN_SEEDS
+            is_own = needs_target or self.seed // len(ORIGINS) % 2
             rules = "target" if is_own else "all"
         version = driver.removeprefix("pocl-") if driver in drivers.OLDER_DRIVERS else ""
         return [f"--target={drivers.family(driver)}:{version}"] if rules == "target" else []

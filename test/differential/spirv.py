@@ -11,6 +11,8 @@ from random import Random
 from .spirv_types import UCHAR, UINT, UINT2, UINT4, ULONG, WIDTHS, Declarations, Type
 from .steps import Steps
 
+Step = Callable[[Random, str], None]
+
 
 @dataclass
 class Body:
@@ -33,6 +35,16 @@ class Generator:
         self.functions: list[str] = []
         self.c_functions: list[str] = []
         self.interface = ["%global_id", "%local_id"]
+        self.capabilities = {
+            "Addresses",
+            "Linkage",
+            "Kernel",
+            "Int8",
+            "Int16",
+            "Int64",
+            "SubgroupDispatch",
+        }
+        self.extensions: set[str] = set()
         self.count = 0
 
     # ---- Writing ----
@@ -329,8 +341,8 @@ class Generator:
         operands = f"%{function} %{arguments[0]} %{arguments[1]} %in"
         self.value(kind, "OpFunctionCall", operands, f"{function}({', '.join(arguments)}, in)")
 
-    def run(self, parent: str, count: int) -> None:
-        choices: list[Callable[[Random, str], None]] = [
+    def choices(self, parent: str) -> list[Step]:
+        choices: list[Step] = [
             *[self.insert] * 3, self.extract, self.select, self.copy, self.wide, self.wide,
             self.widths, self.vector, self.modulo, self.pointers, self.table,
         ]  # fmt: skip
@@ -338,8 +350,11 @@ class Generator:
             choices += [self.branch, self.loop, self.call] * (1 if parent else 3)
         if not parent:
             choices += [self.exchange] * 2
+        return choices
+
+    def run(self, parent: str, count: int) -> None:
         for name, rng in self.steps.each(parent, count):
-            rng.choice(choices)(rng, name)
+            rng.choice(self.choices(parent))(rng, name)
 
     # ---- The kernel ----
 
@@ -355,8 +370,12 @@ class Generator:
 
 
 def generate(steps: Steps) -> tuple[str, str]:
+    return write_kernel(Generator(steps))
+
+
+def write_kernel(g: Generator) -> tuple[str, str]:
     """SPIR-V 1.4 assembly, and C."""
-    g, rng = Generator(steps), steps.random("kernel")
+    rng = g.steps.random("kernel")
     words, ids = g.d.pointer("CrossWorkgroup", "uint"), g.d.pointer("Input", "ids")
     g.d.declare("kernel", f"OpTypeFunction %void {words} {words}")
     g.body.label = "entry"
@@ -369,9 +388,10 @@ def generate(steps: Steps) -> tuple[str, str]:
     g.run("", rng.randint(3, 6))
     g.finish()
 
-    capabilities = ["Addresses", "Linkage", "Kernel", "Int8", "Int16", "Int64", "SubgroupDispatch"]
     assembly = [
-        *(f"OpCapability {name}" for name in capabilities),
+        *(f"OpCapability {name}" for name in sorted(g.capabilities)),
+        *(f'OpExtension "{name}"' for name in sorted(g.extensions)),
+        '%opencl = OpExtInstImport "OpenCL.std"',
         "OpMemoryModel Physical64 OpenCL",
         f'OpEntryPoint Kernel %k "k" {" ".join(g.interface)}',
         *(["OpExecutionMode %k SubgroupSize 8"] if rng.random() < 0.3 else []),

@@ -9,7 +9,7 @@ from differential import summary
 from differential.campaign import Plan, try_seeds
 from differential.flow import interpreter, ir
 from differential.flow.generate import Extra, generate
-from differential.generators import SPIRV_MIX_SEEDS, first_seed
+from differential.generators import MODERN_SEEDS, SPIRV_MIX_SEEDS, first_seed
 from differential.kernels import DRIVERS, make_kernel, reduce
 from differential.promises import check_seeds
 from differential.sessions import Sessions
@@ -50,6 +50,10 @@ class Slices(unittest.TestCase):
             {"flow": 20, "atomics": 6, "sub-groups": 6, "odd-widths": 5, "spellings": 6}
         )
 
+    def test_modern_spirv_is_right_after_us(self):
+        need("spirv-tools")
+        self.assert_right({"modern": 10})
+
     def test_sycl_is_right_after_us(self):
         need(SYCL_PRODUCER)
         self.assert_right({"sycl": 5})
@@ -57,7 +61,8 @@ class Slices(unittest.TestCase):
     def test_output_is_valid_and_settled(self):
         need("spirv-tools")
         results = dict(check_seeds(range(SPIRV_MIX_SEEDS, SPIRV_MIX_SEEDS + 2000)))
-        self.assertEqual(len(results), 2000)
+        results |= check_seeds(range(MODERN_SEEDS, MODERN_SEEDS + 500))
+        self.assertEqual(len(results), 2500)
         self.assertEqual({seed: found for seed, found in results.items() if found != []}, {})
 
 
