@@ -48,7 +48,7 @@ const Rule pointer_compare_rule = {
     .summary = "compare and subtract pointers as integers",
     .explanation = "Older readers refuse or crash on OpPtrEqual, OpPtrNotEqual and OpPtrDiff, even "
                    "where they claim SPIR-V 1.4. The pointers are converted to integers first.",
-    .effects = SPVL_CRASH | SPVL_REFUSAL,
+    .effects = SPVL_WRONG_RESULTS | SPVL_CRASH | SPVL_REFUSAL,
     .symptom = "a crash in `SPIRVEntry::setModule`, or a failed build, where pointers are compared "
                "or subtracted",
     .advice = "convert the pointers to integers first",
@@ -56,4 +56,5 @@ const Rule pointer_compare_rule = {
     .needs[INTEL_GPU] = {.evidence =
                              "refused by IGC 1.0.12504; later ones refuse a narrow difference"},
     .needs[POCL] = {.evidence = "7.1 refuses a narrow difference"},
+    .needs[RUSTICL] = {.evidence = "25.0 and 26.1 get a difference over packed structs wrong"},
 };

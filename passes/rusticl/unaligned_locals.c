@@ -1,5 +1,5 @@
-/* llvmpipe indexes local memory in units of the access, so it rounds a misaligned address down.
- * Bytes are never misaligned. */
+/* llvmpipe indexes local and private memory in units of the access, so it rounds a misaligned
+ * address down. Bytes are never misaligned. */
 #include "analysis/layout.h"
 #include "analysis/pointers.h"
 #include "ir/control.h"
@@ -9,9 +9,10 @@
 
 enum { COPY_UNIT = 4 }; /* Mesa copies in words, whatever the alignment */
 
-static bool is_local(Module *m, Id pointer)
+static bool is_indexed(Module *m, Id pointer)
 {
-    return real_storage_class(m, pointer) == SpvStorageClassWorkgroup;
+    uint32_t storage = real_storage_class(m, pointer);
+    return storage == SpvStorageClassWorkgroup || storage == SpvStorageClassFunction;
 }
 
 static uint32_t alignment_at(const Inst *inst, uint32_t mask_at, uint32_t otherwise)
@@ -32,7 +33,7 @@ static bool may_be_misaligned(Module *m, const Inst *inst, uint32_t mask_at, Id 
 static Id bytes_of(Module *m, Id pointer)
 {
     Id bytes = cast_pointer(m, pointer, int_type(m, 8));
-    if (!is_local(m, pointer))
+    if (!is_indexed(m, pointer))
         return bytes;
     Id zero = resize_unsigned(m, opaque_zero(m), m->pointer_width);
     return EMIT(m, SpvOpInBoundsPtrAccessChain, type_of(m, bytes), bytes, zero);
@@ -89,7 +90,7 @@ static Id load_lane(Module *m, Id bytes, uint32_t start, uint32_t width, uint32_
 static Id lower_load(Module *m, const Inst *load)
 {
     Id pointer = word(load, LOAD_POINTER), type = load->type;
-    if (!is_local(m, pointer) || !may_be_misaligned(m, load, LOAD_MEMORY_ACCESS, type) ||
+    if (!may_be_misaligned(m, load, LOAD_MEMORY_ACCESS, type) || !is_indexed(m, pointer) ||
         !can_take_apart(m, load, type))
         return 0;
     uint32_t width = lane_width(m, type),
@@ -107,7 +108,7 @@ static void lower_store(Module *m, const Inst *store)
 {
     Id pointer = word(store, STORE_POINTER), value = word(store, STORE_OBJECT),
        type = type_of(m, value);
-    if (!is_local(m, pointer) || !may_be_misaligned(m, store, STORE_MEMORY_ACCESS, type) ||
+    if (!may_be_misaligned(m, store, STORE_MEMORY_ACCESS, type) || !is_indexed(m, pointer) ||
         !can_take_apart(m, store, type))
         return;
     function_of(m, store);
@@ -137,8 +138,8 @@ static void lower_copy(Module *m, const Inst *copy)
     uint32_t first = COPY_MEMORY_SIZED_MEMORY_ACCESS,
              second = first + (alignment_at(copy, first, 0) ? 2 : 1);
     second = second < word_count(copy) ? second : first;
-    bool is_misaligned = (is_local(m, to) && alignment_at(copy, first, 1) < COPY_UNIT) ||
-                         (is_local(m, from) && alignment_at(copy, second, 1) < COPY_UNIT);
+    bool is_misaligned = (is_indexed(m, to) && alignment_at(copy, first, 1) < COPY_UNIT) ||
+                         (is_indexed(m, from) && alignment_at(copy, second, 1) < COPY_UNIT);
     if (!is_misaligned || !is_pointer(m, type_of(m, to)) || !is_pointer(m, type_of(m, from)) ||
         !int_width(m, type_of(m, size)))
         return;
@@ -150,19 +151,8 @@ static void lower_copy(Module *m, const Inst *copy)
     report_rewrite(m, copy);
 }
 
-static bool has_local_memory(const Module *m)
-{
-    FOR_EACH_OP (type, m, SpvOpTypePointer) {
-        if (word(type, TYPE_POINTER_STORAGE_CLASS) == SpvStorageClassWorkgroup)
-            return true;
-    }
-    return has_op(m, OP_TYPE_UNTYPED_POINTER);
-}
-
 static void access_locals_by_bytes(Module *m)
 {
-    if (!has_local_memory(m))
-        return;
     lower_each(m, SpvOpLoad, lower_load);
     FOR_EACH_OP (store, m, SpvOpStore)
         lower_store(m, store);
@@ -173,11 +163,12 @@ static void access_locals_by_bytes(Module *m)
 const Rule unaligned_locals_rule = {
     NAMED("unaligned-locals"),
     .run = access_locals_by_bytes,
-    .summary = "access misaligned local memory byte by byte",
-    .explanation = "rusticl on llvmpipe rounds a misaligned address in local memory down. A load, "
-                   "store or copy that may have one goes byte by byte.",
+    .summary = "access misaligned local and private memory byte by byte",
+    .explanation =
+        "rusticl on llvmpipe rounds a misaligned address in local or private memory down. A load, "
+        "store or copy that may have one goes byte by byte.",
     .effects = SPVL_WRONG_RESULTS,
-    .symptom = "the members of a packed struct in local memory overwrite each other",
+    .symptom = "the members of a packed struct in local or private memory overwrite each other",
     .advice = "read and write the members of a packed struct one by one",
     .loses = "the speed of such accesses",
     .needs[RUSTICL] = {.evidence = "wrong results on 25.0 and 26.1"},

@@ -21,7 +21,7 @@ from lab.producers import PRODUCERS, SYCL_PRODUCER
 from .needs import is_available, need, notice
 
 CPU = "cpu-2026.2"
-UNCURED = {17: "rusticl-26.1", 900004: "rusticl-26.1"}
+UNCURED = {900004: "rusticl-26.1"}
 
 
 class Slices(unittest.TestCase):

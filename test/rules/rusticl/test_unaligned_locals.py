@@ -20,6 +20,10 @@ class UnalignedLocals(Shapes):
             OpInBoundsPtrAccessChain _ _ %ulong_7""",
         )
 
+    def test_private_memory(self):
+        out = self.rewrite("%t = OpVariable %private_uint Function\nOpStore %t %x Aligned 1")
+        self.assertEqual(out.count("OpStore"), 4)
+
     def test_a_whole_struct(self):
         self.assert_left(
             "whole struct",
