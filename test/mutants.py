@@ -189,6 +189,7 @@ RULE_FAULTS = [
     ("aggregates/aggregates", "transfer_annotations(m, inst->id, COPY_ALL, copy);", ""),
     ("intel_cpu/unit_array_chain", "piece.has_element = is_cut", "is_cut"),
     ("intel_cpu/filled_table", "arg_count(variable) - 1", "arg_count(variable)"),
+    ("pocl/skipped_barrier", "loop = loop->parent", "loop = NULL"),
     ("pocl/open_arms", " && is_self_contained(m, cfg, arm)", ""),
     ("intel_cpu/joins", "has_several_ways_in(cfg, block) && ", ""),
     ("intel_cpu/mixed_joins", "!joins.decides_on_barrier[*branch] && ", ""),

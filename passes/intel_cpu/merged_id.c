@@ -70,7 +70,6 @@ static Facts transfer(Flow *flow, const Inst *inst)
     uint64_t bits;
     switch (op(inst)) {
     case SpvOpConstant:
-    case SpvOpConstantNull:
     case SpvOpSpecConstant:
         return literal_bits(flow->m, inst->id, &bits) && !(bits & (bits - 1)) ? CONSTANT
                                                                               : CONSTANT | FACTOR;

@@ -12,22 +12,22 @@
 #include "transform/built_ins.h"
 #include "transform/report.h"
 
-/* Whether the straight code from a block on may become a block with nothing but a barrier. */
+/* Whether the straight code from a block on reaches a barrier before it stores anything. */
 static bool is_bare_barrier(Module *m, const Cfg *cfg, uint32_t number)
 {
-    bool waits = false;
     for (const Block *block = &cfg->items[number];;) {
         FOR_EACH_IN_BLOCK (inst, block) {
             Memory written = op(inst) == SpvOpStore ? memory_written(m, inst) : 0;
             if (written == LOCAL_MEMORY || written == GLOBAL_MEMORY)
                 return false;
-            waits |= may_wait(m, inst);
+            if (may_wait(m, inst))
+                return true;
         }
         if (block->successors.count != 1)
-            return waits;
+            return false;
         block = &cfg->items[block->successors.items[0]];
         if (block->predecessors.count != 1 || block == &cfg->items[number])
-            return waits;
+            return false;
     }
 }
 

@@ -60,8 +60,8 @@ class StaleId(Shapes):
         self.assert_untouched(lines(BARRIER, WORK, BARRIER))
         self.assert_untouched(lines(BARRIER, do_while("%y", BARRIER), when("%c", WORK)))
 
-    def test_an_arm_that_does_more_than_wait_stays(self):
-        self.assert_untouched(lines(BARRIER, when("%uniform", BARRIER, WORK)))
+    def test_an_arm_that_stores_before_it_waits_stays(self):
+        self.assert_untouched(lines(BARRIER, when("%uniform", WORK, BARRIER)))
         self.assert_untouched(lines(BARRIER, for_loop("%y", WORK, BARRIER), when("%c", WORK)))
         self.assertIn("GlobalOffset", self.rewrite(lines(BARRIER, for_loop("%y", BARRIER))))
 
