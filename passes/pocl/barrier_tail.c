@@ -10,7 +10,7 @@
 #include "rule.h"
 #include "transform/report.h"
 
-/* Reports what steering cannot cure, and might only make worse. */
+/* Reports what steering cannot cure. */
 static bool needs_steering(Module *m, const Function *function, const Survey *survey)
 {
     const Shape *shape = &survey->written;
@@ -18,7 +18,6 @@ static bool needs_steering(Module *m, const Function *function, const Survey *su
         report_left(m, shape->skipped_in_divergent_loop,
                     "an iteration may skip a barrier, in a loop that may diverge: PoCL is right "
                     "only if all work-items of a group run the same iterations");
-        return false;
     }
     if (!shape->culprit || survey->falls_back)
         return false;

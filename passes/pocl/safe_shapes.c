@@ -31,7 +31,8 @@ typedef struct Judge {
     const IdLists *deciders;
     const uint32_t *joins; /* the tree of post-dominators */
     Shape *shape;
-    bool *decides; /* by block: its branch decides on a barrier, or on a branch that does */
+    bool *has_barrier; /* by the header of a loop */
+    bool *decides;     /* by block: its branch decides on a barrier, or on a branch that does */
 } Judge;
 
 /* PoCL ends each iteration of a loop that has a barrier with one of its own. */
@@ -116,6 +117,7 @@ static void note_skip(const Judge *j, Shape *shape, uint32_t header, const Inst 
 /* The optimizer puts a loop that is tested before its end under an `if`. */
 static void note_bypass(const Judge *j, Shape *shape, uint32_t block)
 {
+    enum { MAX_STEPS = 16 };
     const Loop *loop = j->loops->innermost[block];
     if (is_exiting(j->cfg, block) && j->cfg->items[block].successors.count == 2) {
         if (loop->latch == block && loop->latch_count == 1)
@@ -123,6 +125,8 @@ static void note_bypass(const Judge *j, Shape *shape, uint32_t block)
         loop = loop->parent;
     }
     shape->is_conditional = true;
+    for (int step = 0; loop && !j->has_barrier[loop->header] && step < MAX_STEPS; step++)
+        loop = loop->parent;
     if (loop)
         note_skip(j, shape, loop->header, j->cfg->items[block].terminator);
 }
@@ -131,6 +135,9 @@ static void note_barriers_in(const Judge *j, Shape *shape, uint32_t block)
 {
     const Shape *own = &j->blocks[block];
     const Loop *loop = j->loops->innermost[block];
+    for (const Loop *around = loop; around && !j->has_barrier[around->header];
+         around = around->parent)
+        j->has_barrier[around->header] = true;
     if (!are_deciders_known(j->m, j->cfg, block)) {
         note_flaw(shape, own->last_barrier, "it is unclear which branches decide on a barrier");
         if (loop)
@@ -188,6 +195,7 @@ Shape shape_of_function(Module *m, Cfg *cfg, const Shape *blocks)
                &control_dependence(m, cfg)->deciders,
                dominator_tree(m, cfg, BACKWARDS)->parent,
                &shape,
+               NEW(&m->scratch, bool, cfg->count),
                NEW(&m->scratch, bool, cfg->count)};
     judge(&j, with_barriers);
     return shape;

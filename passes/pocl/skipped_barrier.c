@@ -108,7 +108,6 @@ const Rule skipped_barrier_rule = {
     .effects = SPVL_WRONG_RESULTS | SPVL_CRASH,
     .symptom = "wrong results from a divergent loop with a barrier that is never reached",
     .advice = "move the barrier out of the loop",
-    .loses = "plain loops, which other drivers need",
     .needs[POCL] = {.evidence = "wrong results on 7.1",
                     .link = POCL_SOURCE("LoopBarriers.cc"),
                     .incurable_in = POCL_BEFORE_7,

@@ -66,7 +66,9 @@ FLAWS = {
         )
     ],
     "a loop with several entries": [two_entry_loop(BARRIER, WORK)],
-    "it is unclear which branches": [leave_if("%uniform", BARRIER, by="OpUnreachable")],
+    "it is unclear which branches": [
+        leave_if("%uniform", FOREVER, BARRIER, by="OpBranch %forever")
+    ],
 }
 
 
@@ -109,15 +111,14 @@ class BarrierTail(Steering):
         self.assert_steered(when("%uniform", BARRIER, call()), functions=branches)
         self.assert_untouched(when("%uniform", call(), BARRIER), functions=branches)
 
-    def test_a_kernel_that_never_returns_is_reported(self):
-        body = lines(FOREVER, BARRIER, "OpBranch %forever\n%after = OpLabel")
-        self.assert_left("may skip a barrier", body)
+    def test_a_kernel_that_never_returns_is_steered_once(self):
+        self.assert_steered(lines(FOREVER, BARRIER, "OpBranch %forever\n%after = OpLabel"))
 
-    def test_a_kernel_that_is_too_deep_to_judge_is_reported(self):
+    def test_a_kernel_that_is_too_deep_to_judge_is_steered_once(self):
         body = BARRIER
         for _ in range(80):
             body = do_while("%y", body)
-        self.assert_left("may skip a barrier", body)
+        self.assert_steered(body)
 
     def test_code_with_no_barrier_or_no_caller_stays(self):
         self.assert_untouched(TAIL.replace(BARRIER, "OpMemoryBarrier %uint_2 %uint_272"))

@@ -1,5 +1,5 @@
-from ..control import LOOPS, WORK, call, do_while, helper, lines, when
-from ..shapes import BARRIER, Shapes, findings, legalize, module
+from ..control import LOOPS, WORK, call, do_while, helper, leave_if, lines, when
+from ..shapes import BARRIER, Shapes, findings, module
 
 
 def sometimes():
@@ -8,7 +8,6 @@ def sometimes():
 
 class SkippedBarrier(Shapes):
     rule = "skipped-barrier"
-    loses = True
 
     def assert_hidden(self, loops, *args, **kwargs):
         before = self.rewrite(do_while("%x", sometimes())).count("Volatile") - 1
@@ -38,8 +37,5 @@ class SkippedBarrier(Shapes):
 
     def test_near_misses_stay(self):
         self.assert_untouched(do_while("%y", sometimes()))
-        self.assert_untouched(lines(do_while("%x", WORK), sometimes()))
-
-    def test_with_no_cure_the_kernel_is_not_steered(self):
-        binary = module(do_while("%x", sometimes()))
-        self.assertEqual(legalize(binary, "--disable=all", "--enable=barrier-tail"), binary)
+        before = module(lines(do_while("%x", leave_if("%c")), BARRIER))
+        self.assertEqual(findings(before, *self.only()), [])
