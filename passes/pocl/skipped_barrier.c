@@ -84,8 +84,9 @@ static void hide_divergent_loops(Module *m)
 {
     IdMap marked = id_map(m, &m->scratch);
     FOR_EACH_FUNCTION (function, m) {
-        const Inst *skipped = survey_of(m, function)->written.skipped_in_divergent_loop;
-        if (skipped && is_root(m, function) && is_kernel(m, function)) {
+        const Survey *survey = survey_of(m, function);
+        const Inst *skipped = survey->written.skipped_in_divergent_loop;
+        if (skipped && !survey->falls_back && is_root(m, function) && is_kernel(m, function)) {
             id_set(&marked, function->begin->id, true);
             report_costly(m, skipped,
                           "an iteration may skip a barrier, in a loop that may diverge");
