@@ -8,6 +8,8 @@
 #include "transform/hide.h"
 #include "transform/report.h"
 
+enum { MAX_PARTS_DEPTH = 4 };
+
 /* The optimizer repeats a loop's early exit test in front of it, where an outer loop may not change
  * it. */
 static bool may_be_hoisted(const Variance *v, const Function *function, uint32_t block,
@@ -21,14 +23,26 @@ static bool may_be_hoisted(const Variance *v, const Function *function, uint32_t
            (is_early_exit && may_be_invariant(v, function, loop->parent, condition));
 }
 
+/* It also moves out one operand of `&&` or `||`. */
+static bool has_fixed_part(const Variance *v, const Function *function, uint32_t block,
+                           const Inst *choice, Id condition, int depth)
+{
+    const Inst *inst = def(v->m, condition);
+    if (may_be_hoisted(v, function, block, choice, condition))
+        return may_diverge(v->m, condition);
+    return depth && (op(inst) == SpvOpLogicalAnd || op(inst) == SpvOpLogicalOr) &&
+           (has_fixed_part(v, function, block, choice, inst->arg[0], depth - 1) ||
+            has_fixed_part(v, function, block, choice, inst->arg[1], depth - 1));
+}
+
 static void pin_choice(const Variance *v, Outcomes *outcomes, const Function *function,
                        uint32_t block, const Inst *choice)
 {
     Module *m = v->m;
     uint32_t at = op(choice) == SpvOpSelect ? SELECT_CONDITION : BRANCH_TEST;
     Id condition = word(choice, at), type = type_of(m, condition);
-    if (is_vector(m, type) || !may_be_hoisted(v, function, block, choice, condition) ||
-        !may_diverge(m, condition))
+    if (is_vector(m, type) ||
+        !has_fixed_part(v, function, block, choice, condition, MAX_PARTS_DEPTH))
         return;
     if (!id_get(&v->runs_in_a_loop, function->begin->id) &&
         only_feeds_divergent_values(outcomes, function, block, choice))

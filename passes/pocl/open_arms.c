@@ -118,13 +118,27 @@ static void close_arms(Module *m, const Function *function, const Shape *shape)
     }
 }
 
+/* Inside a loop, the fast method can go wrong on a closed arm too. */
+static IdMap find_functions_for_cbs(Module *m)
+{
+    IdMap marked = id_map(m, &m->scratch);
+    FOR_EACH_FUNCTION (function, m) {
+        const Survey *survey = survey_of(m, function);
+        if (survey->falls_back || survey->written.is_skipped_in_loop)
+            id_set(&marked, function->begin->id, true);
+    }
+    mark_callees(m, &marked);
+    return marked;
+}
+
 static void close_open_arms(Module *m)
 {
     for (int round = 0; round < MAX_ROUNDS; round++) {
+        IdMap for_cbs = find_functions_for_cbs(m);
         FOR_EACH_FUNCTION (function, m) {
             const Survey *survey = survey_of(m, function);
             uint32_t count = survey->written.open_arms.count;
-            if (count && count <= MAX_ARMS && !survey->falls_back)
+            if (count && count <= MAX_ARMS && !id_get(&for_cbs, function->begin->id))
                 close_arms(m, function, &survey->written);
         }
         if (!commit(m))

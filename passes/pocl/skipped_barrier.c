@@ -45,14 +45,17 @@ static void add_second_entry(Module *m, Cfg *cfg, const Loop *loop)
     EMIT_STATEMENT(m, SpvOpLabel, e.gate);
     for (const Inst *phi = next_phi(m, header->label); phi; phi = next_phi(m, phi))
         PUSH(&m->scratch, firsts, merge(m, &e, phi, false, (Numbers){0}));
-    EMIT_STATEMENT(m, SpvOpBranchConditional, is_not_zero(m, opaque_zero(m)), e.latch,
+    Id detour = new_id(m); /* rusticl hangs on a branch with both targets in such a cycle */
+    EMIT_STATEMENT(m, SpvOpBranchConditional, is_not_zero(m, opaque_zero(m)), detour,
                    label_id(header));
+    EMIT_STATEMENT(m, SpvOpLabel, detour);
+    EMIT_STATEMENT(m, SpvOpBranch, e.latch);
 
     EMIT_STATEMENT(m, SpvOpLabel, e.latch);
     for (const Inst *phi = next_phi(m, header->label); phi; phi = next_phi(m, phi)) {
         Numbers from_gate = {0};
         PUSH(&m->scratch, from_gate, firsts.items[nexts.count]);
-        PUSH(&m->scratch, from_gate, e.gate);
+        PUSH(&m->scratch, from_gate, detour);
         Id next = merge(m, &e, phi, true, from_gate);
         PUSH(&m->scratch, nexts, next);
     }

@@ -36,6 +36,13 @@ class InvariantChoice(Shapes):
     def test_a_branch(self):
         self.assert_pinned(self.branch, do_while("%y", when("%c", WORK)))
 
+    def test_one_operand_of_a_condition(self):
+        both = """%early = OpULessThan %bool %loop_i %uint_3
+            %both = OpLogicalAnd %bool %early %c"""
+        self.assert_pinned(self.branch, do_while("%y", both, when("%both", WORK), name="loop"))
+        uniform = both.replace("%c", "%uniform")
+        self.assert_untouched(do_while("%y", uniform, when("%both", WORK), name="loop"))
+
     def test_a_pick_after_the_loop(self):
         self.assert_pinned(self.select, DIVERGENT, do_while("%y", SELECT), USE)
 

@@ -1,4 +1,4 @@
-from ..control import WORK, call, either, exported, helper, jump_if, leave_if, lines, when
+from ..control import WORK, call, do_while, either, exported, helper, jump_if, leave_if, lines, when
 from ..shapes import BARRIER, Shapes, findings, module
 
 TAIL = when("%uniform", BARRIER, when("%c", WORK))
@@ -42,6 +42,10 @@ class OpenArms(Shapes):
 
     def test_an_arm_with_several_returns(self):
         self.assert_closed(2, leave_if("%uniform", BARRIER, leave_if("%c"), WORK))
+
+    def test_an_arm_in_a_loop_is_left_to_barrier_tail(self):
+        self.assert_untouched(do_while("%y", TAIL))
+        self.assert_untouched(do_while("%y", call()), functions=helper(TAIL))
 
     def test_no_barrier_goes_where_only_some_work_items_may_come(self):
         beside = either("%uniform", BARRIER, when("%c", WORK))

@@ -21,9 +21,9 @@ class SkippedBarrier(Shapes):
             self.rewrite(do_while("%x", sometimes())),
             """$gate = OpLabel
             $first = OpPhi %uint %uint_0 _
-            OpBranchConditional _ $latch $header
+            OpBranchConditional _ $detour $header
             $latch = OpLabel
-            $next = OpPhi %uint $first $gate _ _
+            $next = OpPhi %uint $first $detour _ _
             OpLoad %uint _ Volatile
             $header = OpLabel
             OpPhi %uint $first $gate $next $latch""",
