@@ -19,6 +19,11 @@ typedef struct Entries {
     Id gate, latch;
 } Entries;
 
+typedef struct Carried {
+    const Inst *phi; /* of the header */
+    Id first, next;  /* in the gate and in the latch */
+} Carried;
+
 /* A phi of the values that come from inside the loop, or from outside, and of `more`. */
 static Id merge(Module *m, const Entries *e, const Inst *phi, bool from_inside, Numbers more)
 {
@@ -40,11 +45,13 @@ static void add_second_entry(Module *m, Cfg *cfg, const Loop *loop)
         rename_block(m, cfg->items[*source].terminator, header,
                      loop_contains(cfg->loops, loop, *source) ? e.latch : e.gate);
 
-    Numbers firsts = {0}, nexts = {0};
+    VECTOR(Carried) values = {0};
     cursor_before(m, header->label);
     EMIT_STATEMENT(m, SpvOpLabel, e.gate);
-    for (const Inst *phi = next_phi(m, header->label); phi; phi = next_phi(m, phi))
-        PUSH(&m->scratch, firsts, merge(m, &e, phi, false, (Numbers){0}));
+    for (const Inst *phi = next_phi(m, header->label); phi; phi = next_phi(m, phi)) {
+        Carried value = {phi, .first = merge(m, &e, phi, false, (Numbers){0})};
+        PUSH(&m->scratch, values, value);
+    }
     Id detour = new_id(m); /* rusticl hangs on a branch with both targets in such a cycle */
     EMIT_STATEMENT(m, SpvOpBranchConditional, is_not_zero(m, opaque_zero(m)), detour,
                    label_id(header));
@@ -52,19 +59,17 @@ static void add_second_entry(Module *m, Cfg *cfg, const Loop *loop)
     EMIT_STATEMENT(m, SpvOpBranch, e.latch);
 
     EMIT_STATEMENT(m, SpvOpLabel, e.latch);
-    for (const Inst *phi = next_phi(m, header->label); phi; phi = next_phi(m, phi)) {
+    FOR_EACH (Carried, value, values) {
         Numbers from_gate = {0};
-        PUSH(&m->scratch, from_gate, firsts.items[nexts.count]);
+        PUSH(&m->scratch, from_gate, value->first);
         PUSH(&m->scratch, from_gate, detour);
-        Id next = merge(m, &e, phi, true, from_gate);
-        PUSH(&m->scratch, nexts, next);
+        value->next = merge(m, &e, value->phi, true, from_gate);
     }
     load_hidden(m, constant(m, int_type(m, 32), 0)); /* so that the block stays */
     EMIT_STATEMENT(m, SpvOpBranch, label_id(header));
 
-    uint32_t i = 0;
-    for (const Inst *phi = next_phi(m, header->label); phi; phi = next_phi(m, phi), i++)
-        set_args(m, phi, WORDS(firsts.items[i], e.gate, nexts.items[i], e.latch));
+    FOR_EACH (Carried, value, values)
+        set_args(m, value->phi, WORDS(value->first, e.gate, value->next, e.latch));
 }
 
 static void hide_loops_with_barriers(Module *m, Cfg *cfg)
