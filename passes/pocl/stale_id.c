@@ -66,9 +66,12 @@ static IdMap find_functions_at_risk(Module *m)
 {
     IdMap marked = id_map(m, &m->scratch), with_bare_arms = find_functions_with_bare_arms(m);
     FOR_EACH_FUNCTION (function, m) {
-        if (!id_get(&with_bare_arms, function->begin->id))
+        if (!id_get(waiting_functions(m), function->begin->id))
             continue;
         const Survey *survey = survey_of(m, function);
+        bool branches_on = survey->written.is_conditional && survey->written.ending == AFTER_BRANCH;
+        if (!branches_on && !id_get(&with_bare_arms, function->begin->id))
+            continue;
         Shape shape = survey->compiled;
         if (shape.is_conditional && (shape.has_several || shape.ending == AFTER_BRANCH) &&
             !survey->falls_back && is_root(m, function))

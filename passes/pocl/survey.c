@@ -23,11 +23,14 @@ static void trust(Surveyor *s, uint32_t block)
     }
 }
 
-/* The optimizer repeats an early exit test in front of its loop, where it may be uniform. */
+/* The optimizer repeats an early exit test in front of its loop, where it may be uniform. It may
+ * also fold any branch away, and beside an irreducible loop a barrier that we missed would crash.
+ */
 static bool looks_divergent(const Surveyor *s, uint32_t block)
 {
     bool is_early_exit = is_exiting(s->cfg, block) && s->loops->innermost[block]->latch != block;
-    return !is_early_exit && is_visibly_divergent(s->m, test_of(&s->cfg->items[block]));
+    return !is_early_exit && !s->loops->irreducible &&
+           is_visibly_divergent(s->m, test_of(&s->cfg->items[block]));
 }
 
 /* PoCL's trust passes along branches that look uniform, and to a successor that is certain. The

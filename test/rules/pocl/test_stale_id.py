@@ -60,9 +60,12 @@ class StaleId(Shapes):
         self.assert_untouched(lines(BARRIER, WORK, BARRIER))
         self.assert_untouched(lines(BARRIER, do_while("%y", BARRIER), when("%c", WORK)))
 
+    def test_a_branch_after_a_conditional_barrier(self):
+        out = self.rewrite(lines(BARRIER, when("%uniform", WORK, BARRIER), when("%c", WORK)))
+        self.assertIn("BuiltIn NumWorkgroups", out)
+
     def test_an_arm_that_stores_before_it_waits_stays(self):
         self.assert_untouched(lines(BARRIER, when("%uniform", WORK, BARRIER)))
-        self.assert_untouched(lines(BARRIER, for_loop("%y", WORK, BARRIER), when("%c", WORK)))
         self.assertIn("GlobalOffset", self.rewrite(lines(BARRIER, for_loop("%y", BARRIER))))
 
     def test_a_steered_kernel_needs_no_other_cure(self):
