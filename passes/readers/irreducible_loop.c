@@ -207,44 +207,17 @@ static bool reduce_outermost_cycles(Module *m)
     return commit(m);
 }
 
-/* rusticl never finishes with a branch that leads into a cycle by two entries. */
-static void split_double_entries(Detours *detours, Cfg *cfg)
-{
-    Module *m = detours->m;
-    const uint32_t *components = find_components(m, cfg);
-    Edge *first_edges = NEW(&m->scratch, Edge, cfg->count + 1); /* of a source, by component */
-    for (uint32_t from = 0; from < cfg->count; from++) {
-        const Block *source = &cfg->items[from];
-        FOR_EACH (uint32_t, to, source->successors) {
-            const Block *entry = &cfg->items[*to];
-            Edge *first = &first_edges[components[*to]];
-            if (first->source != source)
-                *first = (Edge){source, entry, 0};
-            if (first->entry == entry || components[*to] == components[from] ||
-                find_detour(detours, source, label_id(entry)))
-                continue;
-            begin_detour(detours, source, label_id(entry));
-            EMIT_STATEMENT(m, SpvOpBranch, label_id(entry));
-            take_detours(detours, source);
-            report_rewrite(m, source->terminator);
-        }
-    }
-}
-
 /* A cycle inside another has entries of its own only once that one has its header. */
 static void make_loops_reducible(Module *m)
 {
     for (int depth = 0; depth < MAX_NESTING && reduce_outermost_cycles(m); depth++)
         arena_clear(&m->scratch);
-    Detours detours = detours_create(m);
     FOR_EACH_FUNCTION (function, m) {
         if (!may_run(m, function) || !is_irreducible(m, function))
             continue;
         const char *reason = why_cycles_must_stay(m, cfg_of(m, function));
         report_left(m, function->begin, "%s", reason ? reason : "its loops are nested too deep");
-        split_double_entries(&detours, cfg_of(m, function));
     }
-    repair_phis(&detours);
 }
 
 const Rule irreducible_loop_rule = {

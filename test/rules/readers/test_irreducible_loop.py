@@ -47,13 +47,11 @@ class IrreducibleLoop(Shapes):
     def test_the_deepest_nest_and_one_beyond_the_limit(self):
         self.assertEqual(self.rewrite(ladder(126)).count("OpSwitch"), 63)
         self.assert_left("too many branches", ladder(140))
-        self.assertNotIn("OpSwitch", self.rewrite(ladder(140)))
+        self.assert_untouched(ladder(140))
 
     def test_a_barrier_in_it_is_reported(self):
         self.assert_left("has a barrier", two_entry_loop(BARRIER, WORK))
-        out = self.rewrite(two_entry_loop(BARRIER, WORK))
-        self.assertNotIn("OpSwitch", out)
-        self.assert_shape(out, "OpBranchConditional _ _ $edge\n$edge = OpLabel\nOpBranch _")
+        self.assert_untouched(two_entry_loop(BARRIER, WORK))
         self.assertIn("OpSwitch", self.rewrite(lines(BARRIER, two_entry_loop(WORK, WORK))))
 
     def test_natural_loops_stay(self):
