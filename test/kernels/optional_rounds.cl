@@ -1,4 +1,4 @@
-// rules: barrier-tail
+// rules: open-arms
 // Only some groups wait, and their work-items then loop apart.
 kernel void k(global uint *out, global const uint *in)
 {
