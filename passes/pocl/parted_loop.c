@@ -1,11 +1,12 @@
 /* PoCL takes a variable for uniform if it gets only uniform values, in blocks that it trusts, even
  * in a loop that work-items leave at different times. It then keeps one copy across a barrier. */
+#include "ir/edits.h"
 #include "pocl/gates.h"
 #include "pocl/steering.h"
 #include "pocl/survey.h"
 #include "rule.h"
 
-static void end_misplaced_trust(Module *m)
+static bool distrust_loops(Module *m)
 {
     FOR_EACH_FUNCTION (function, m) {
         const Survey *survey = survey_of(m, function);
@@ -15,6 +16,15 @@ static void end_misplaced_trust(Module *m)
                       "work-items may leave a loop at different times, or meet from several paths, "
                       "so PoCL may vectorize no loop of the kernel across them");
     }
+    return commit(m);
+}
+
+/* A value that passes a gate no longer looks divergent, so PoCL may then trust a later block. */
+static void end_misplaced_trust(Module *m)
+{
+    enum { MAX_ROUNDS = 8 };
+    for (int round = 0; round < MAX_ROUNDS && distrust_loops(m); round++)
+        arena_clear(&m->scratch);
 }
 
 const Rule parted_loop_rule = {
