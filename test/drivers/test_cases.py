@@ -11,8 +11,14 @@ from .needs import for_each, need, notice
 
 NEWEST = ["cpu-2026.2", "pocl-7.1", "rusticl-26.1", "igc-2"]
 
-# rusticl has no collectives over the work-group, and hangs on that loop with or without us.
-UNCURED = {"rusticl": ["negation/group-reduce", "barrier-tail/two-entry-loop"]}
+# rusticl has no collectives over the work-group, and fails on those two loops without us too.
+UNCURED = {
+    "rusticl": [
+        "negation/group-reduce",
+        "barrier-tail/two-entry-loop",
+        "skipped-barrier/before-real-barrier",
+    ]
+}
 
 
 def failures(check, cases):
