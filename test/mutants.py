@@ -191,11 +191,9 @@ RULE_FAULTS = [
     ("intel_cpu/filled_table", "arg_count(variable) - 1", "arg_count(variable)"),
     ("pocl/skipped_barrier", "loop = loop->parent", "loop = NULL"),
     ("pocl/open_arms", " && is_self_contained(m, cfg, arm)", ""),
-    ("intel_cpu/joins", "has_several_ways_in(cfg, block) && ", ""),
     ("intel_cpu/mixed_joins", "!joins.decides_on_barrier[*branch] && ", ""),
     ("intel_cpu/tangled_barriers", "joins.decides_on_barrier[*branch] && ", ""),
     ("intel_cpu/tangled_loops", "!is_irreducible(m, function)", "true"),
-    ("intel_cpu/scalar", "== WIDE_SUB_GROUPS", "!= NO_SUB_GROUPS"),
     ("intel_cpu/dead_ends", "(block && only", "(!block && only"),
     ("intel_cpu/lone_sub_groups", "sign - 1", "sign"),
     ("intel_cpu/merged_id", " || !is_late(flow, read)", ""),
@@ -218,6 +216,18 @@ RULE_FAULTS = [
     ("pocl/barrier_load", "risk.in_callers | (may_cross", "(may_cross"),
 ]
 ANALYSIS_FAULTS = [
+    (
+        "intel_cpu/joins",
+        "has_several_ways_in(cfg, block) && ",
+        "",
+        "rules.intel_cpu.test_mixed_joins",
+    ),
+    (
+        "intel_cpu/scalar",
+        "== WIDE_SUB_GROUPS",
+        "!= NO_SUB_GROUPS",
+        "rules.intel_cpu.test_tangled_loops",
+    ),
     (
         "features/untyped_uses",
         "return inst->type;\n    case SpvOpStore",
