@@ -2,7 +2,7 @@
 #ifndef SPVL_EFFECTS_H
 #define SPVL_EFFECTS_H
 
-#include "ir/module.h"
+#include "analysis/cfg.h"
 
 typedef enum {
     PRIVATE_MEMORY = 1,
@@ -33,6 +33,15 @@ static inline bool may_wait(Module *m, const Inst *inst)
     return op(inst) == SpvOpFunctionCall
                ? id_get(waiting_functions(m), word(inst, FUNCTION_CALL_FUNCTION))
                : is_a(inst, OP_SYNCHRONISING);
+}
+
+static inline bool may_wait_in(Module *m, const Block *block)
+{
+    FOR_EACH_IN_BLOCK (inst, block) {
+        if (may_wait(m, inst))
+            return true;
+    }
+    return false;
 }
 
 /* The functions that have a conditional branch, themselves or in a callee, by id. */

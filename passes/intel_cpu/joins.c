@@ -37,10 +37,8 @@ static bool *find_branches_to_barriers(Module *m, Cfg *cfg)
 {
     Numbers blocks = {0};
     for (uint32_t block = 0; block < cfg->count; block++) {
-        FOR_EACH_IN_BLOCK (inst, &cfg->items[block]) {
-            if (may_wait(m, inst))
-                PUSH(&m->scratch, blocks, block);
-        }
+        if (may_wait_in(m, &cfg->items[block]))
+            PUSH(&m->scratch, blocks, block);
     }
     bool *marks = NEW(&m->scratch, bool, cfg->count);
     mark_all_deciders(m, cfg, blocks, marks);

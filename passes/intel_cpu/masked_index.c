@@ -42,10 +42,9 @@ static bool has_conditional_barrier(Module *m, const Function *function)
 {
     Cfg *cfg = cfg_of(m, function);
     for (uint32_t block = 0; block < cfg->count; block++) {
-        FOR_EACH_IN_BLOCK (inst, &cfg->items[block]) {
-            if (may_wait(m, inst) && !dominates(dominator_tree(m, cfg, BACKWARDS), block, 0))
-                return true;
-        }
+        if (may_wait_in(m, &cfg->items[block]) &&
+            !dominates(dominator_tree(m, cfg, BACKWARDS), block, 0))
+            return true;
     }
     return false;
 }

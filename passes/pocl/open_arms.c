@@ -80,19 +80,9 @@ static void end_before_join(Module *m, Cfg *cfg, const OpenArm *arm, const Block
     EMIT_STATEMENT(m, SpvOpBranch, label_id(join));
 }
 
-static void end_before_return(Module *m, const Function *function, Cfg *cfg, const OpenArm *arm)
+static void end_before_return(Module *m, const Function *function, const OpenArm *arm)
 {
-    Id end = new_id(m);
-    for (uint32_t block = 0; block < cfg->count; block++) {
-        const Inst *last = cfg->items[block].terminator;
-        if (is_return(last) && is_in_arm(m, cfg, arm, block)) {
-            cursor_before(m, last);
-            EMIT_STATEMENT(m, SpvOpBranch, end);
-            remove_inst(m, last);
-        }
-    }
-    cursor_before(m, function->end);
-    EMIT_STATEMENT(m, SpvOpLabel, end);
+    merge_returns(m, function, arm->start);
     emit_group_barrier(m);
     emit_return(m, 0);
 }
@@ -113,7 +103,7 @@ static void close_arms(Module *m, const Function *function, const Shape *shape)
         if (join < cfg->count)
             end_before_join(m, cfg, arm, &cfg->items[join]);
         else
-            end_before_return(m, function, cfg, arm);
+            end_before_return(m, function, arm);
         report_rewrite(m, cfg->items[arm->branch].terminator);
     }
 }

@@ -77,10 +77,9 @@ static void hide_loops_with_barriers(Module *m, Cfg *cfg)
     const LoopTree *loops = loop_tree(m, cfg);
     bool *is_done = NEW(&m->scratch, bool, cfg->count);
     for (uint32_t block = 0; block < cfg->count; block++) {
-        bool waits = false;
-        FOR_EACH_IN_BLOCK (inst, &cfg->items[block])
-            waits |= may_wait(m, inst);
-        for (const Loop *loop = loops->innermost[block]; waits && loop && !is_done[loop->header];
+        if (!may_wait_in(m, &cfg->items[block]))
+            continue;
+        for (const Loop *loop = loops->innermost[block]; loop && !is_done[loop->header];
              loop = loop->parent) {
             is_done[loop->header] = true;
             add_second_entry(m, cfg, loop);

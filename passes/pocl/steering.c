@@ -73,18 +73,26 @@ void start_with_fallback_loop(Module *m, const Function *kernel)
     emit_fallback_loop(m);
 }
 
-void end_with_fallback_loop(Module *m, const Function *kernel)
+void merge_returns(Module *m, const Function *function, uint32_t start)
 {
+    Cfg *cfg = cfg_of(m, function);
     Id last = new_id(m);
-    FOR_EACH_INST (inst, kernel) {
-        if (op(inst) == SpvOpReturn) {
+    for (uint32_t block = 0; block < cfg->count; block++) {
+        const Inst *inst = cfg->items[block].terminator;
+        if (op(inst) == SpvOpReturn &&
+            (!start || dominates(dominator_tree(m, cfg, FORWARDS), start, block))) {
             cursor_before(m, inst);
             EMIT_STATEMENT(m, SpvOpBranch, last);
             remove_inst(m, inst);
         }
     }
-    cursor_before(m, kernel->end);
+    cursor_before(m, function->end);
     EMIT_STATEMENT(m, SpvOpLabel, last);
+}
+
+void end_with_fallback_loop(Module *m, const Function *kernel)
+{
+    merge_returns(m, kernel, 0);
     emit_fallback_loop(m);
     emit_return(m, 0);
 }

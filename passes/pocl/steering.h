@@ -6,6 +6,10 @@
 
 void emit_group_barrier(Module *m);
 
+/* Sends the returns that block `start` dominates, or for 0 all of them, to a new last block, and
+ * puts the cursor there. For a function with no result. */
+void merge_returns(Module *m, const Function *function, uint32_t start);
+
 /* PoCL trusts no block after a divergent `if else`. So it adds no barriers to loops, and takes no
  * variable for uniform. Reports the rewrite at `culprit`, or why there is none. */
 void end_trust(Module *m, const Function *function, const Inst *culprit, const char *construct);

@@ -182,10 +182,8 @@ static const char *why_cycles_must_stay(Module *m, Cfg *cfg)
         if (!loop_tree(m, cfg)->irreducible[number])
             continue;
         edges += block->predecessors.count > 1 ? block->predecessors.count : 0;
-        FOR_EACH_IN_BLOCK (inst, block) {
-            if (may_wait(m, inst))
-                return "a loop with several entries has a barrier";
-        }
+        if (may_wait_in(m, block))
+            return "a loop with several entries has a barrier";
     }
     return edges > MAX_EDGES ? "the loops with several entries have too many branches" : NULL;
 }
