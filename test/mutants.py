@@ -193,6 +193,10 @@ RULE_FAULTS = [
     ("pocl/open_arms", " && is_self_contained(m, cfg, arm)", ""),
     ("intel_cpu/mixed_joins", "!joins.decides_on_barrier[*branch] && ", ""),
     ("intel_cpu/tangled_barriers", "joins.decides_on_barrier[*branch] && ", ""),
+    ("intel_cpu/barrier_calls", "is_dont_inline(function) && ", ""),
+    ("intel_cpu/local_alignment", "= layout.align;", "= (uint32_t)layout.size;"),
+    ("intel_cpu/local_reread", "written |= AS_ON_ENTRY;", "written |= WRITTEN;"),
+    ("intel_cpu/threaded_jumps", "variable_count > 1", "variable_count > 2"),
     ("intel_cpu/tangled_loops", "!is_irreducible(m, function)", "true"),
     ("intel_cpu/dead_ends", "(block && only", "(!block && only"),
     ("intel_cpu/lone_sub_groups", "sign - 1", "sign"),
@@ -218,7 +222,7 @@ RULE_FAULTS = [
 ANALYSIS_FAULTS = [
     (
         "intel_cpu/joins",
-        "has_several_ways_in(cfg, block) && ",
+        "ways[block] == SEVERAL_WAYS && ",
         "",
         "rules.intel_cpu.test_mixed_joins",
     ),

@@ -63,13 +63,48 @@ static bool has_endless_loop(const Cfg *cfg)
     return false;
 }
 
-bool stays_scalar(Module *m, const Function *function)
+/* A kernel's body, or a function that only other modules call. */
+static bool is_outermost(Module *m, const Function *function)
 {
-    return may_loop(m, function) &&
-           (is_irreducible(m, function) || has_endless_loop(cfg_of(m, function)));
+    return may_run(m, function) && !has_role(m, function, WRAPPER) &&
+           (is_kernel(m, function) || !has_role(m, function, CALLED));
 }
 
-/* At the returns, so that each barrier is as certain as it was. */
+static bool is_kept_scalar(Module *m, const Function *function)
+{
+    return may_loop(m, function) && has_endless_loop(cfg_of(m, function));
+}
+
+static IdMap find_vectorized(Module *m)
+{
+    IdMap vectorized = id_map(m, &m->version_arena);
+    FOR_EACH_FUNCTION (function, m) {
+        if (is_outermost(m, function) && !is_kept_scalar(m, function))
+            id_set(&vectorized, function->begin->id, true);
+    }
+    mark_callees(m, &vectorized);
+    return vectorized;
+}
+
+static bool meets_vectorizer(Module *m, const Function *function)
+{
+    static const char key;
+    if (is_outermost(m, function))
+        return !is_kept_scalar(m, function);
+    void **slot = cache_slot(m, &key);
+    if (!*slot) {
+        IdMap *vectorized = *slot = NEW(&m->version_arena, IdMap, 1);
+        *vectorized = find_vectorized(m);
+    }
+    return id_get(*slot, function->begin->id);
+}
+
+bool stays_scalar(Module *m, const Function *function)
+{
+    return is_irreducible(m, function) || !meets_vectorizer(m, function);
+}
+
+/* At the kernel's returns, so that each barrier is as certain as it was, which PoCL relies on. */
 static void add_endless_loops(Module *m, const Cfg *cfg)
 {
     FOR_EACH (Block, block, *cfg) {
@@ -90,7 +125,6 @@ static void add_endless_loops(Module *m, const Cfg *cfg)
  * quiet a NaN in a volatile half. */
 static void pin_local_reads(Module *m, IdMap *scalar)
 {
-    mark_callers(m, scalar);
     mark_callees(m, scalar);
     FOR_EACH_OP (load, m, SpvOpLoad) {
         if (memory_behind(m, word(load, LOAD_POINTER)) & LOCAL_MEMORY &&
@@ -104,7 +138,7 @@ void keep_scalar(Module *m, CulpritFinder *find_culprit, const char *construct)
     Numbers culprits = {0};
     FOR_EACH_FUNCTION (function, m) {
         const Inst *culprit = may_run(m, function) ? find_culprit(m, function) : NULL;
-        if (culprit && !has_endless_loop(cfg_of(m, function)))
+        if (culprit && meets_vectorizer(m, function))
             PUSH(&m->scratch, culprits, offset_of(m, culprit));
     }
     if (!culprits.count)
@@ -116,10 +150,15 @@ void keep_scalar(Module *m, CulpritFinder *find_culprit, const char *construct)
         if (needs_vectors) {
             report_left(m, culprit, "%s, and the sub-groups need the vectorizer", construct);
         } else {
-            add_endless_loops(m, cfg_of(m, function_of(m, culprit)));
             id_set(&scalar, function_of(m, culprit)->begin->id, true);
             report_costly(m, culprit, construct);
         }
+    }
+    mark_callers(m, &scalar);
+    FOR_EACH_FUNCTION (function, m) {
+        if (id_get(&scalar, function->begin->id) && is_outermost(m, function) &&
+            !is_kept_scalar(m, function))
+            add_endless_loops(m, cfg_of(m, function));
     }
     pin_local_reads(m, &scalar);
 }

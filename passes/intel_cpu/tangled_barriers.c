@@ -1,10 +1,33 @@
 /* The vectorizer of Intel's older CPU runtime goes wrong in many ways where barriers lie among
  * branches that do not nest. No rewrite of the branches cures them all. */
+#include "analysis/dominance.h"
 #include "analysis/effects.h"
+#include "analysis/loops.h"
 #include "analysis/uniformity.h"
 #include "intel_cpu/joins.h"
 #include "intel_cpu/scalar.h"
 #include "rule.h"
+
+/* Work-items may leave a loop in different iterations if they skip its barrier, and mixed-exits
+ * cannot disguise those exits. */
+static const Inst *find_tangled_exit(Module *m, Cfg *cfg)
+{
+    const LoopTree *loops = loop_tree(m, cfg);
+    bool *is_seen = NEW(&m->scratch, bool, cfg->count);
+    for (uint32_t block = 0; block < cfg->count; block++) {
+        const Loop *loop = loops->innermost[block];
+        if (!loop || !may_wait_in(m, &cfg->items[block]))
+            continue;
+        for (; loop && !is_seen[loop->header]; loop = loop->parent) {
+            is_seen[loop->header] = true;
+            if (loop->exit_count > 1 &&
+                !dominates(dominator_tree(m, cfg, FORWARDS), block, loop->latch) &&
+                may_diverge(m, label_id(&cfg->items[loop->header])))
+                return cfg->items[block].terminator;
+        }
+    }
+    return NULL;
+}
 
 /* mixed-joins cannot disguise a branch that decides on a barrier. */
 static const Inst *find_tangled_barrier(Module *m, const Function *function)
@@ -19,7 +42,7 @@ static const Inst *find_tangled_barrier(Module *m, const Function *function)
         if (joins.decides_on_barrier[*branch] && !is_visibly_divergent(m, test_of(block)))
             return block->terminator;
     }
-    return NULL;
+    return find_tangled_exit(m, cfg);
 }
 
 static void keep_tangled_barriers_scalar(Module *m)

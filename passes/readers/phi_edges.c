@@ -11,6 +11,16 @@ static bool has_phi(Module *m, Id target)
     return op(label) == SpvOpLabel && find_function(m, label) && next_phi(m, label);
 }
 
+/* IGC 2 lowers a switch after it has turned variables into phis. If it merges a case with the
+ * default, it keeps the entries of both. */
+static bool default_may_get_phi(Module *m, const Inst *branch)
+{
+    const Cfg *cfg = cfg_of(m, function_of(m, branch));
+    uint32_t block = block_of(cfg, def(m, word(branch, SWITCH_DEFAULT)));
+    const BlockList *sources = &cfg->items[block].predecessors;
+    return sources->count && sources->items[0] != sources->items[sources->count - 1];
+}
+
 /* `last_source` holds, by target, the offset of the last branch that was seen to name it. */
 static void split_branch(Detours *detours, const Inst *branch, IdMap *last_source)
 {
@@ -18,9 +28,11 @@ static void split_branch(Detours *detours, const Inst *branch, IdMap *last_sourc
     const Block *source = NULL;
     FOR_EACH_TARGET (edge, m, branch) {
         Id target = word(branch, edge.at);
-        if (!has_phi(m, target))
+        if (!is_defined(m, target))
             continue;
-        if (id_get(last_source, target) == offset_of(m, branch)) {
+        bool is_default = op(branch) == SpvOpSwitch && target == word(branch, SWITCH_DEFAULT);
+        if (id_get(last_source, target) == offset_of(m, branch) &&
+            (has_phi(m, target) || (is_default && default_may_get_phi(m, branch)))) {
             const Cfg *cfg = cfg_of(m, function_of(m, branch));
             source = &cfg->items[block_of(cfg, branch)];
             if (source->terminator != branch)
@@ -40,8 +52,6 @@ static void split_branch(Detours *detours, const Inst *branch, IdMap *last_sourc
 
 static void split_repeated_edges(Module *m)
 {
-    if (!has_op(m, SpvOpPhi))
-        return;
     Detours detours = detours_create(m);
     IdMap last_source = id_map(m, &m->scratch);
     FOR_EACH_OP (branch, m, SpvOpBranchConditional) {

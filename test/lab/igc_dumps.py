@@ -7,6 +7,7 @@ from .tools import LAB, Result, output, run
 
 OVERFLOWS = {"add", "add3", "mul", "mad", "mac", "shl"}
 LOW_BITS_ONLY = OVERFLOWS | {"mov", "and", "or", "xor", "not", "bfn", "sel"}
+RECIPROCALS = {"0xAAAAAAAB:ud", "0xCCCCCCCD:ud"}  # of 3 and 5
 INSTRUCTION = re.compile(
     r"(?:\([^)]*\)\s+)?([a-z]\w*)(?:\.\S+)?\s+\(\d+\|M\d+\)\s+(\([a-z]{2}\)f\S+\s+)?(.+)"
 )
@@ -23,10 +24,20 @@ def makes_lane_numbers(operation: str, sources: list[str], lane_numbers: set[str
     )
 
 
+def rounds_id_down(operation: str, sources: list[str], quotients: set[str]) -> bool:
+    """IGC takes a 16-bit id's remainder in 16 bits. Quotient times divisor is at most the id."""
+    return (
+        operation == "mul"
+        and sources[0].partition(".")[0] in quotients
+        and bool(re.fullmatch(r"-\d:w", sources[-1]))
+    )
+
+
 def unwrapped_reads(assembly: str) -> list[str]:
     """The lines that read more than 16 bits of an accumulator whose 16-bit value may overflow."""
     unwrapped: set[str] = set()
     lane_numbers: set[str] = set()
+    quotients: set[str] = set()
     found = []
     for raw in assembly.splitlines() if "acc" in assembly else []:
         line = " ".join(re.sub(r"\{.*|//.*", "", raw).split())
@@ -45,6 +56,10 @@ def unwrapped_reads(assembly: str) -> list[str]:
         is_small = makes_lane_numbers(operation, sources, lane_numbers)
         register = target.partition(".")[0]
         lane_numbers = lane_numbers | {register} if is_small else lane_numbers - {register}
+        is_small |= rounds_id_down(operation, sources, quotients)
+        divides = operation == "mach" and sources[-1] in RECIPROCALS
+        divides |= operation == "shr" and sources[0].partition(".")[0] in quotients
+        quotients = quotients | {register} if divides else quotients - {register}
         if is_narrow and not is_small and (operation in OVERFLOWS or reads or truncates):
             unwrapped |= written
         else:

@@ -1,4 +1,4 @@
-from ..control import WORK, built_in, do_while, jump_if, leave_if, when
+from ..control import WORK, built_in, do_while, jump_if, leave_if, lines, when
 from ..shapes import BARRIER, Shapes
 
 EARLY_RETURN = when("%uniform", leave_if("%c", WORK)) + "\n" + WORK
@@ -35,6 +35,18 @@ class MixedJoins(Shapes):
         inner = when("%uniform", jump_if("%c", "%last")), WORK, "OpBranch %last\n%last = OpLabel"
         out = self.rewrite(when("%uniform", *inner))
         self.assertEqual(out.count("OpLogicalNotEqual"), 2)
+
+    def test_uniform_branches_that_only_some_work_items_reach(self):
+        def leap(*between):
+            jumps = jump_if("%uniform", "%to"), *between
+            return lines(
+                *jumps, "OpBranch %past\n%to = OpLabel", WORK, "OpBranch %past\n%past = OpLabel"
+            )
+
+        self.assertIn(
+            "OpLogicalNotEqual", self.rewrite(leap(when("%c", jump_if("%uniform", "%to"))))
+        )
+        self.assert_untouched(when("%c", leap(jump_if("%uniform", "%to"))))
 
     def test_a_test_of_one_id_less_another_may_be_uniform(self):
         first = """%again = OpCompositeExtract %ulong %ids 0

@@ -1,4 +1,4 @@
-from ..control import WORK, leave_if, lines, two_entry_loop
+from ..control import WORK, in_helper, leave_if, lines, two_entry_loop
 from ..shapes import BARRIER, Shapes
 from .scalar import BROADCAST, ENDLESS, GROUPS
 
@@ -10,6 +10,12 @@ class TangledLoops(Shapes):
         out = self.rewrite(lines(leave_if("%c"), two_entry_loop(WORK, WORK)))
         self.assert_shape(out, ENDLESS)
         self.assertEqual(out.count("OpShiftRightLogical"), 2)
+
+    def test_a_loop_in_a_helper_ends_its_kernel_so(self):
+        out = self.rewrite(**in_helper(two_entry_loop(WORK, WORK)))
+        helper, kernel = out.split("OpFunctionEnd")[:2]
+        self.assertNotIn("OpShiftRightLogical", helper)
+        self.assertIn("OpShiftRightLogical", kernel)
 
     def test_reads_of_local_memory_become_volatile(self):
         body = lines(two_entry_loop(WORK, WORK), BARRIER, "%read = OpLoad %uint %shared")

@@ -35,6 +35,13 @@ class PhiEdges(Shapes):
     def test_single_edges_and_blocks_without_a_phi_stay(self):
         self.assert_untouched("OpSwitch %x %join 1 %other 2 %other\n" + self.ending)
 
+    def test_a_case_that_shares_the_default_needs_no_phi(self):
+        switch = "OpSwitch %x %join 1 %join 2 %other\n" + self.ending.rpartition("\n")[0]
+        self.assert_shape(
+            self.rewrite(switch),
+            "OpSwitch _ $between 1 $between 2 _\n$between = OpLabel\nOpBranch _",
+        )
+
     def test_switch_on_over_64_bits(self):
         """The assembler takes no such literal, so the case is given as words."""
         switch = "OpSwitch %undef_u96 %join !5 !0 !0 %join !6 !0 !0 %other\n"

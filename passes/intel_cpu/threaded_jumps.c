@@ -1,0 +1,83 @@
+/* If a test is a constant on one path to its branch, the optimizer leads that path straight to the
+ * target. That can make the shape of mixed-joins out of code that nests. */
+#include "analysis/calls.h"
+#include "analysis/flow.h"
+#include "analysis/loops.h"
+#include "analysis/uniformity.h"
+#include "intel_cpu/scalar.h"
+#include "rule.h"
+#include "transform/hide.h"
+#include "transform/report.h"
+
+enum { CONSTANT_ON_A_PATH = 1 };
+
+/* Either operand may decide a logical operation. Another folds if the rest are constants. */
+static void add_deciding_operands(Flow *flow, const Inst *inst)
+{
+    Module *m = flow->m;
+    uint32_t variable_count = 0;
+    for (uint32_t i = 0; i < arg_count(inst); i++)
+        variable_count += !is_constant(m, inst->arg[i]);
+    if (variable_count > 1 && op(inst) != SpvOpLogicalAnd && op(inst) != SpvOpLogicalOr)
+        return;
+    for (uint32_t i = 0; i < arg_count(inst); i++) {
+        if (!is_constant(m, inst->arg[i]))
+            flow_input(flow, id_node(m, inst->arg[i]));
+    }
+}
+
+/* A constant argument is one on every path of its call, so no fact passes a parameter. */
+static Inputs find_inputs(Flow *flow, const Inst *inst)
+{
+    if (is_a(inst, OP_ARITHMETIC) && op(inst) != SpvOpSelect)
+        add_deciding_operands(flow, inst);
+    return (Inputs){.own = is_a(inst, OP_CONSTANT) ? CONSTANT_ON_A_PATH : 0,
+                    .are_filtered = op(inst) == SpvOpFunctionParameter};
+}
+
+/* The optimizer would also thread through a flipped boolean, so that is compared as a number. */
+static void hide_test(Module *m, const Inst *branch)
+{
+    cursor_before(m, branch);
+    Id test = word(branch, BRANCH_TEST), zero = opaque_zero(m), type = type_of(m, zero);
+    if (is_scalar_bool(m, test))
+        test = compare(m, SpvOpINotEqual,
+                       choose(m, test, constant(m, type, 1), constant(m, type, 0)), zero);
+    else
+        test = flip_by(m, test, zero);
+    edit_operands(m, branch)[BRANCH_TEST] = test;
+    report_rewrite(m, branch);
+}
+
+static bool is_loop_test(Module *m, const Function *function, const Inst *branch)
+{
+    if (!may_loop(m, function))
+        return false;
+    Cfg *cfg = cfg_of(m, function);
+    loop_tree(m, cfg);
+    return is_exiting(cfg, block_of(cfg, branch));
+}
+
+static void hide_foldable_tests(Module *m)
+{
+    Flow flow = flow_create(m, &m->scratch, NULL, NULL);
+    flow.find_inputs = find_inputs;
+    FOR_EACH_IN_CLASS (branch, m, OP_CONDITIONAL_BRANCH) {
+        const Function *function = function_of(m, branch);
+        Id test = word(branch, BRANCH_TEST);
+        if (may_run(m, function) && !is_loop_test(m, function, branch) && flow_facts(&flow, test) &&
+            may_diverge(m, test) && !stays_scalar(m, function))
+            hide_test(m, branch);
+    }
+}
+
+const Rule threaded_jumps_rule = {
+    NAMED("threaded-jumps"),
+    .run = hide_foldable_tests,
+    .summary = "hide a divergent test that is a constant on one path",
+    .explanation = "The optimizer of Intel's older CPU runtime leads such a path past the branch, "
+                   "and its vectorizer can then merge the wrong values. The test is hidden.",
+    .effects = SPVL_WRONG_RESULTS,
+    .symptom = "wrong values after a test of a variable that an `if` may leave at a constant",
+    .needs[INTEL_CPU] = {.evidence = "wrong results on 2024.2.1", .absent_in = NEWER_CPUS},
+};
