@@ -9,7 +9,10 @@
 #include "transform/hide.h"
 #include "transform/report.h"
 
-enum { CONSTANT_ON_A_PATH = 1 };
+enum {
+    CONSTANT = 1, /* which is one on a path if a variable holds it */
+    CONSTANT_IN_PHI = 2
+};
 
 /* Either operand may decide a logical operation. Another folds if the rest are constants. */
 static void add_deciding_operands(Flow *flow, const Inst *inst)
@@ -26,13 +29,34 @@ static void add_deciding_operands(Flow *flow, const Inst *inst)
     }
 }
 
-/* A constant argument is one on every path of its call, so no fact passes a parameter. */
+static bool merges_constant(const Module *m, const Inst *phi)
+{
+    for (uint32_t i = 0; i < arg_count(phi); i += 2) {
+        if (is_constant(m, phi->arg[i]))
+            return true;
+    }
+    return false;
+}
+
+/* A select has no paths, and a constant argument is one on every path of its call. */
 static Inputs find_inputs(Flow *flow, const Inst *inst)
 {
-    if (is_a(inst, OP_ARITHMETIC) && op(inst) != SpvOpSelect)
-        add_deciding_operands(flow, inst);
-    return (Inputs){.own = is_a(inst, OP_CONSTANT) ? CONSTANT_ON_A_PATH : 0,
-                    .are_filtered = op(inst) == SpvOpFunctionParameter};
+    switch (op(inst)) {
+    case SpvOpPhi:
+        return (Inputs){.own = merges_constant(flow->m, inst) ? CONSTANT_IN_PHI : 0};
+    case SpvOpSelect:
+        flow_input(flow, id_node(flow->m, word(inst, SELECT_CONDITION)));
+        return (Inputs){.are_filtered = true};
+    case SpvOpFunctionParameter:
+    case SpvOpCompositeConstruct:
+    case SpvOpCompositeInsert:
+    case SpvOpVectorShuffle:
+        return (Inputs){.are_filtered = true};
+    default:
+        if (is_a(inst, OP_ARITHMETIC))
+            add_deciding_operands(flow, inst);
+        return (Inputs){.own = is_a(inst, OP_CONSTANT) ? CONSTANT : 0};
+    }
 }
 
 /* The optimizer would also thread through a flipped boolean, so that is compared as a number. */
@@ -62,6 +86,7 @@ static void hide_foldable_tests(Module *m)
 {
     Flow flow = flow_create(m, &m->scratch, NULL, NULL);
     flow.find_inputs = find_inputs;
+    flow.filter = CONSTANT_IN_PHI;
     FOR_EACH_IN_CLASS (branch, m, OP_CONDITIONAL_BRANCH) {
         const Function *function = function_of(m, branch);
         Id test = word(branch, BRANCH_TEST);
