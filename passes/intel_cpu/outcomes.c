@@ -145,6 +145,18 @@ static uint32_t after_side(Module *m, const Cfg *cfg, uint32_t side)
     return block->successors.items[0];
 }
 
+const Block *join_of_plain_if(Module *m, const Cfg *cfg, uint32_t block)
+{
+    BlockList sides = cfg->items[block].successors;
+    if (op(cfg->items[block].terminator) != SpvOpBranchConditional)
+        return NULL;
+    uint32_t join = after_side(m, cfg, sides.items[0]);
+    if (join != after_side(m, cfg, sides.items[1]) || cfg->items[join].predecessors.count != 2 ||
+        cfg->loops->innermost[join] != cfg->loops->innermost[block])
+        return NULL;
+    return &cfg->items[join];
+}
+
 bool only_feeds_divergent_values(Outcomes *o, const Function *function, uint32_t block,
                                  const Inst *choice)
 {
@@ -154,15 +166,10 @@ bool only_feeds_divergent_values(Outcomes *o, const Function *function, uint32_t
     if (op(choice) == SpvOpSelect)
         return is_harmless(o, choice);
 
-    const Cfg *cfg = cfg_of(m, function);
-    BlockList sides = cfg->items[block].successors;
-    if (op(choice) != SpvOpBranchConditional)
+    const Block *join = join_of_plain_if(m, cfg_of(m, function), block);
+    if (!join)
         return false;
-    uint32_t join = after_side(m, cfg, sides.items[0]);
-    if (join != after_side(m, cfg, sides.items[1]) || cfg->items[join].predecessors.count != 2 ||
-        cfg->loops->innermost[join] != cfg->loops->innermost[block])
-        return false;
-    for (const Inst *phi = next_phi(m, cfg->items[join].label); phi; phi = next_phi(m, phi)) {
+    for (const Inst *phi = next_phi(m, join->label); phi; phi = next_phi(m, phi)) {
         if (!is_harmless(o, phi))
             return false;
     }

@@ -3,7 +3,7 @@
 #ifndef SPVL_OUTCOMES_H
 #define SPVL_OUTCOMES_H
 
-#include "ir/module.h"
+#include "analysis/cfg.h"
 
 typedef struct Outcomes {
     Module *m;
@@ -14,7 +14,10 @@ typedef struct Outcomes {
 
 Outcomes outcomes_create(Module *m);
 
-/* Whether a select, or a plain `if` without effects, chooses among values that diverge whichever
+/* If the block starts an `if` whose sides only compute: where they meet. Needs the loop tree. */
+const Block *join_of_plain_if(Module *m, const Cfg *cfg, uint32_t block);
+
+/* Whether a select, or such an `if`, chooses among values that diverge whichever
  * way the loop is unswitched, or gives its results only to arithmetic with such a value. */
 bool only_feeds_divergent_values(Outcomes *outcomes, const Function *function, uint32_t block,
                                  const Inst *choice);

@@ -4,6 +4,7 @@
 #include "analysis/flow.h"
 #include "analysis/loops.h"
 #include "analysis/uniformity.h"
+#include "intel_cpu/outcomes.h"
 #include "intel_cpu/scalar.h"
 #include "rule.h"
 #include "transform/hide.h"
@@ -73,13 +74,15 @@ static void hide_test(Module *m, const Inst *branch)
     report_rewrite(m, branch);
 }
 
-static bool is_loop_test(Module *m, const Function *function, const Inst *branch)
+/* Those are the matter of mixed-exits and invariant-choice. */
+static bool is_exit_or_choice_of_loop(Module *m, const Function *function, const Inst *branch)
 {
     if (!may_loop(m, function))
         return false;
     Cfg *cfg = cfg_of(m, function);
-    loop_tree(m, cfg);
-    return is_exiting(cfg, block_of(cfg, branch));
+    uint32_t block = block_of(cfg, branch);
+    return loop_tree(m, cfg)->innermost[block] &&
+           (is_exiting(cfg, block) || join_of_plain_if(m, cfg, block));
 }
 
 static void hide_foldable_tests(Module *m)
@@ -90,8 +93,9 @@ static void hide_foldable_tests(Module *m)
     FOR_EACH_IN_CLASS (branch, m, OP_CONDITIONAL_BRANCH) {
         const Function *function = function_of(m, branch);
         Id test = word(branch, BRANCH_TEST);
-        if (may_run(m, function) && !is_loop_test(m, function, branch) && flow_facts(&flow, test) &&
-            may_diverge(m, test) && !stays_scalar(m, function))
+        if (may_run(m, function) && flow_facts(&flow, test) &&
+            !is_exit_or_choice_of_loop(m, function, branch) && may_diverge(m, test) &&
+            !stays_scalar(m, function))
             hide_test(m, branch);
     }
 }
