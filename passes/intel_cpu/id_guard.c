@@ -14,6 +14,7 @@
 enum { MAX_STEPS_TO_RETURN = 96 };
 
 typedef struct Guards {
+    IdMap has_barrier; /* by function */
     const Function *function;
     bool decides;
     const bool *opening; /* made on demand */
@@ -91,19 +92,16 @@ static bool has_huge_lower_bound(Module *m, IdTests *tests, const Inst *branch)
             !must_return(m, word(branch, BRANCH_CONDITIONAL_FALSE_LABEL), &steps));
 }
 
-/* The blocks of one function that some path runs through before any effect. None if it has a
- * barrier: the driver runs such a kernel another way. */
+/* The blocks of one function that some path runs through before any effect. */
 static const bool *find_opening(Module *m, const Cfg *cfg)
 {
-    bool *effects = NEW(&m->scratch, bool, cfg->count), has_barrier = false;
+    bool *effects = NEW(&m->scratch, bool, cfg->count);
     for (uint32_t block = 0; block < cfg->count; block++) {
-        FOR_EACH_IN_BLOCK (inst, &cfg->items[block]) {
-            has_barrier |= op(inst) == SpvOpControlBarrier;
+        FOR_EACH_IN_BLOCK (inst, &cfg->items[block])
             effects[block] |= has_effect(m, inst);
-        }
     }
     bool *opening = NEW(&m->scratch, bool, cfg->count);
-    opening[0] = !effects[0] && !has_barrier;
+    opening[0] = !effects[0];
     spread_marks(m, cfg, opening, effects, FORWARDS);
     return opening;
 }
@@ -116,14 +114,17 @@ static bool is_in_opening(Module *m, Guards *guards, const Inst *branch)
     return guards->opening[block_of(cfg, branch)];
 }
 
-/* A function that returns a float or a vector decides nothing for its caller. */
+/* A function that returns a float or a vector decides nothing for its caller. The driver runs one
+ * that has a barrier another way. */
 static bool may_guard(Module *m, Guards *guards, const Inst *branch)
 {
     const Function *function = function_of(m, branch);
     if (guards->function != function) {
         Id result = function->begin->type;
         guards->function = function;
-        guards->decides = !float_width(m, result) && !is_vector(m, result) && may_run(m, function);
+        guards->decides = !float_width(m, result) && !is_vector(m, result) &&
+                          may_run(m, function) &&
+                          !id_get(&guards->has_barrier, function->begin->id);
         guards->opening = NULL;
     }
     bool tests_floats = is_a(def(m, word(branch, BRANCH_TEST)), OP_FLOAT_COMPARISON);
@@ -151,7 +152,9 @@ static void hide_wrapped_id_guards(Module *m)
     if (!declares_built_in(m, SpvBuiltInGlobalInvocationId) &&
         !declares_built_in(m, SpvBuiltInLocalInvocationId))
         return;
-    Guards guards = {0};
+    Guards guards = {.has_barrier = id_map(m, &m->scratch)};
+    FOR_EACH_OP (barrier, m, SpvOpControlBarrier)
+        id_set(&guards.has_barrier, function_of(m, barrier)->begin->id, true);
     IdTests tests;
     start_id_tests(m, &tests);
     FOR_EACH_IN_CLASS (branch, m, OP_CONDITIONAL_BRANCH) {

@@ -60,6 +60,8 @@ static void pin_invariant_choices(Module *m)
     FOR_EACH_FUNCTION (function, m) {
         const Cfg *cfg = may_iterate(&v, function) ? cfg_of(m, function) : NULL;
         for (uint32_t block = 0; cfg && block < cfg->count; block++) {
+            if (!cfg->loops->innermost[block] && !id_get(&v.runs_in_a_loop, function->begin->id))
+                continue;
             FOR_EACH_IN_BLOCK (inst, &cfg->items[block]) {
                 if (op(inst) == SpvOpSelect || is_a(inst, OP_CONDITIONAL_BRANCH))
                     pin_choice(&v, &outcomes, function, block, inst);

@@ -14,18 +14,23 @@ enum { WRITTEN = 1, AS_ON_ENTRY = 2 };
 
 typedef struct Writes {
     Module *m;
-    IdMap at_label, at_return; /* the second by function */
+    IdMap at_label;
+    IdMap effects; /* of a block by its label, and of a function */
     IdMap is_written_on_entry;
 } Writes;
 
-static uint32_t state_after(const Writes *w, const Inst *inst, uint32_t before)
+static uint32_t state_after_all_of(const Writes *w, Id part, uint32_t before)
+{
+    uint32_t effect = id_get(&w->effects, part);
+    return (effect & WRITTEN) | (effect & AS_ON_ENTRY ? before : 0);
+}
+
+static inline uint32_t state_after(const Writes *w, const Inst *inst, uint32_t before)
 {
     if (op(inst) == SpvOpControlBarrier)
         return 0;
-    if (op(inst) == SpvOpFunctionCall && function_named(w->m, inst->arg[0])->entry) {
-        uint32_t callee = id_get(&w->at_return, inst->arg[0]);
-        return (callee & WRITTEN) | (callee & AS_ON_ENTRY ? before : 0);
-    }
+    if (op(inst) == SpvOpFunctionCall && function_named(w->m, inst->arg[0])->entry)
+        return state_after_all_of(w, inst->arg[0], before);
     return memory_written(w->m, inst) & LOCAL_MEMORY ? before | WRITTEN : before;
 }
 
@@ -41,15 +46,19 @@ static void trace_writes(Writes *w, const Function *function)
     const Cfg *cfg = cfg_of(w->m, function);
     add_state(&w->at_label, label_id(&cfg->items[0]), AS_ON_ENTRY);
     Numbers work = {0};
-    for (uint32_t block = cfg->count; block--;)
+    for (uint32_t block = cfg->count; block--;) {
+        uint32_t effect = AS_ON_ENTRY;
+        FOR_EACH_IN_BLOCK (inst, &cfg->items[block])
+            effect = state_after(w, inst, effect);
+        id_set(&w->effects, label_id(&cfg->items[block]), effect);
         PUSH(&w->m->scratch, work, block);
+    }
     while (work.count) {
         const Block *block = &cfg->items[POP(work)];
-        uint32_t state = id_get(&w->at_label, label_id(block));
-        FOR_EACH_IN_BLOCK (inst, block)
-            state = state_after(w, inst, state);
+        uint32_t state =
+            state_after_all_of(w, label_id(block), id_get(&w->at_label, label_id(block)));
         if (is_return(block->terminator))
-            add_state(&w->at_return, function->begin->id, state);
+            add_state(&w->effects, function->begin->id, state);
         FOR_EACH (uint32_t, next, block->successors) {
             if (add_state(&w->at_label, label_id(&cfg->items[*next]), state))
                 PUSH(&w->m->scratch, work, *next);
@@ -94,9 +103,18 @@ static void pin_reads_after_writes(Writes *w, const Function *function)
     }
 }
 
+static bool reads_local_memory(Module *m)
+{
+    FOR_EACH_OP (load, m, SpvOpLoad) {
+        if (is_plain_local_load(m, load))
+            return true;
+    }
+    return false;
+}
+
 static void pin_rereads(Module *m)
 {
-    if (is_empty_map(waiting_functions(m)))
+    if (is_empty_map(waiting_functions(m)) || !reads_local_memory(m))
         return;
     IdMap empty = id_map(m, &m->scratch);
     Writes w = {m, empty, empty, empty};

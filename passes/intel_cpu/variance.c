@@ -127,7 +127,10 @@ static void walk_function(Walk *w, const Function *function)
                 note_store(w, inst, loops->innermost[block]);
         }
     }
+    bool runs_in_a_loop = id_get(&w->v->runs_in_a_loop, function->begin->id);
     for (uint32_t block = 0; block < w->cfg->count; block++) {
+        if (!runs_in_a_loop && !loops->innermost[block])
+            continue;
         FOR_EACH_IN_BLOCK (inst, &w->cfg->items[block]) {
             uint32_t depths = has_typed_result(inst) ? depths_of(w, block, inst) : 0;
             if (depths)
