@@ -197,6 +197,8 @@ RULE_FAULTS = [
     ("intel_cpu/local_alignment", "= layout.align;", "= (uint32_t)layout.size;"),
     ("intel_cpu/local_reread", "written |= AS_ON_ENTRY;", "written |= WRITTEN;"),
     ("intel_cpu/threaded_jumps", "variable_count > 1", "variable_count > 2"),
+    ("intel_cpu/private_phis", "addresses < 2", "addresses < 1"),
+    ("intel_cpu/private_tails", "tails[block] = first;", "tails[block] = (Tail){0};"),
     ("intel_cpu/tangled_loops", "!is_irreducible(m, function)", "true"),
     ("intel_cpu/dead_ends", "(block && only", "(!block && only"),
     ("intel_cpu/lone_sub_groups", "sign - 1", "sign"),

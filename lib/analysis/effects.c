@@ -92,6 +92,18 @@ const IdMap *waiting_functions(Module *m)
     return marked;
 }
 
+IdMap functions_near_barriers(Module *m)
+{
+    IdMap marked = id_map(m, &m->scratch);
+    const IdMap *waiting = waiting_functions(m);
+    FOR_EACH_FUNCTION (function, m) {
+        if (id_get(waiting, function->begin->id) && may_run(m, function))
+            id_set(&marked, function->begin->id, true);
+    }
+    mark_callees(m, &marked);
+    return marked;
+}
+
 const IdMap *branching_functions(Module *m)
 {
     if (m->cache.branching)

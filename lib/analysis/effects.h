@@ -27,6 +27,9 @@ static inline Memory memory_written(Module *m, const Inst *inst)
  * one unless it is known not to be. */
 const IdMap *waiting_functions(Module *m);
 
+/* Those of them that may run, and all that they call. In scratch memory. */
+IdMap functions_near_barriers(Module *m);
+
 /* Whether work-items may wait for each other at an instruction. */
 static inline bool may_wait(Module *m, const Inst *inst)
 {
