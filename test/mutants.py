@@ -241,7 +241,7 @@ ANALYSIS_FAULTS = [
         FEATURES + "untyped_pointers",
     ),
     ("features/untyped_values", "position - 1", "position", FEATURES + "untyped_pointers"),
-    ("features/dots", "plain == SpvOpSDot", "plain != SpvOpUDot", FEATURES + "formulas"),
+    ("features/dots", "b, i, is_signed", "b, i, !is_unsigned", FEATURES + "formulas"),
     ("features/atomics", "unary(m, SpvOpSNegate, offset)", "offset", FEATURES + "atomics"),
     ("features/widen", "OP_CHAIN) ? SIGNS", "OP_CHAIN) ? ZEROS", FEATURES + "odd_integers"),
     ("features/packing", "access->at | access->align", "access->align", FEATURES + "odd_integers"),

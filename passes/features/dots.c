@@ -15,8 +15,9 @@ static Id factor(Module *m, Id operand, uint32_t index, bool is_signed, uint32_t
 /* Only the last addition saturates: an overflow before it leaves the result undefined. */
 Id expand_dot(Module *m, const Inst *inst)
 {
-    bool accumulates = op(inst) >= SpvOpSDotAccSat;
-    uint32_t plain = accumulates ? op(inst) - SpvOpSDotAccSat + SpvOpSDot : op(inst);
+    bool is_signed = op(inst) == SpvOpSDot || op(inst) == SpvOpSDotAccSat;
+    bool is_unsigned = op(inst) == SpvOpUDot || op(inst) == SpvOpUDotAccSat;
+    bool accumulates = op(inst) != SpvOpSDot && op(inst) != SpvOpUDot && op(inst) != SpvOpSUDot;
     if (arg_count(inst) < 2U + accumulates || !int_width(m, inst->type) || is_vector(m, inst->type))
         malformed(m, inst, "has too few operands, or does not give an integer");
     Id a = inst->arg[0], b = inst->arg[1], type = type_of(m, a), sum = 0;
@@ -25,20 +26,18 @@ Id expand_dot(Module *m, const Inst *inst)
 
     uint32_t width = int_width(m, inst->type);
     for (uint32_t i = 0; i < (is_vector(m, type) ? lane_count(m, type) : PACKED_LANES); i++) {
-        Id left = factor(m, a, i, plain != SpvOpUDot, width);
-        Id product = binary(m, SpvOpIMul, left, factor(m, b, i, plain == SpvOpSDot, width));
+        Id left = factor(m, a, i, !is_unsigned, width);
+        Id product = binary(m, SpvOpIMul, left, factor(m, b, i, is_signed, width));
         sum = sum ? binary(m, SpvOpIAdd, sum, product) : product;
     }
     if (!accumulates)
         return sum;
-    uint32_t add = plain == SpvOpUDot ? OpenCLstd_UAdd_sat : OpenCLstd_SAdd_sat;
+    uint32_t add = is_unsigned ? OpenCLstd_UAdd_sat : OpenCLstd_SAdd_sat;
     return EMIT(m, SpvOpExtInst, inst->type, opencl_import(m), add, sum, inst->arg[2]);
 }
 
 void lower_each_dot(Module *m, Lowering *lowering)
 {
-    FOR_EACH_OP (inst, m, VENDOR_OPS) {
-        if (op(inst) >= SpvOpSDot && op(inst) <= SpvOpSUDotAccSat)
-            lower_one(m, inst, lowering);
-    }
+    FOR_EACH_IN_CLASS (inst, m, OP_INTEGER_DOT)
+        lower_one(m, inst, lowering);
 }

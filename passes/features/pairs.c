@@ -57,11 +57,25 @@ static Pair negate_if(Module *m, Id condition, Pair value)
     return pair_choose(m, condition, subtract(m, small(m, 0), value), value);
 }
 
+static uint32_t as_unsigned(uint32_t comparison)
+{
+    switch (comparison) {
+    case SpvOpSGreaterThan:
+        return SpvOpUGreaterThan;
+    case SpvOpSGreaterThanEqual:
+        return SpvOpUGreaterThanEqual;
+    case SpvOpSLessThan:
+        return SpvOpULessThan;
+    case SpvOpSLessThanEqual:
+        return SpvOpULessThanEqual;
+    default:
+        return comparison;
+    }
+}
+
 Id pair_compare(Module *m, uint32_t opcode, Pair a, Pair b)
 {
-    /* Each signed comparison has the opcode after the unsigned one. */
-    bool is_signed = opcode >= SpvOpUGreaterThan && (opcode - SpvOpUGreaterThan) % 2;
-    Id of_low = compare(m, opcode - is_signed, a.low, b.low);
+    Id of_low = compare(m, as_unsigned(opcode), a.low, b.low);
     Id of_high = compare(m, opcode, a.high, b.high);
     return choose(m, compare(m, SpvOpIEqual, a.high, b.high), of_low, of_high);
 }

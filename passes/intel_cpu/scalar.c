@@ -17,8 +17,7 @@ static bool has_group_scope(const Module *m, const Inst *inst)
 
 static bool works_with_any_size(const Inst *inst)
 {
-    return op(inst) == SpvOpControlBarrier ||
-           (op(inst) >= SpvOpGroupAll && op(inst) <= SpvOpGroupSMax);
+    return op(inst) == SpvOpControlBarrier || is_a(inst, OP_COLLECTIVE);
 }
 
 static SubGroupUse use_by_import(Module *m, const Function *import)

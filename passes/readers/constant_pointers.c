@@ -55,9 +55,7 @@ static void repair_composite(Module *m, const Inst *inst, IdMap *is_late)
     cursor_before(m, inst);
     for (uint32_t i = 0; i < arg_count(inst); i++) {
         const Inst *member = def(m, inst->arg[i]);
-        has_late_member |= id_get(is_late, inst->arg[i]) ||
-                           (is_a(member, OP_CONSTANT) && op(member) >= SpvOpSpecConstantTrue &&
-                            op(member) <= SpvOpSpecConstantOp);
+        has_late_member |= id_get(is_late, inst->arg[i]) || is_a(member, OP_SPEC_CONSTANT);
         Id type = member_type(m, inst->type, i);
         if (needs_cast(m, inst->arg[i], type)) {
             Id cast = EMIT(m, SpvOpSpecConstantOp, type, SpvOpBitcast, inst->arg[i]);
@@ -75,11 +73,8 @@ static void repair_composite(Module *m, const Inst *inst, IdMap *is_late)
 
 static bool has_specialization(const Module *m)
 {
-    for (uint32_t opcode = SpvOpSpecConstantTrue; opcode <= SpvOpSpecConstantOp; opcode++) {
-        if (has_op(m, opcode))
-            return true;
-    }
-    return false;
+    ClassWalk walk = walk_class(OP_SPEC_CONSTANT);
+    return next_in_class(m, &walk);
 }
 
 static void repair_constant_pointers(Module *m)

@@ -24,14 +24,11 @@ static void narrow_atomic(Module *m, const Inst *inst)
 /* rusticl does not claim these, but builds them. */
 static void report_work_group_collectives(Module *m)
 {
-    for (uint32_t opcode = SpvOpGroupAll; opcode <= SpvOpGroupSMax; opcode++) {
-        FOR_EACH_OP (inst, m, opcode) {
-            uint64_t scope;
-            if (literal_bits(m, word(inst, GROUP_ALL_EXECUTION), &scope) &&
-                scope == SpvScopeWorkgroup)
-                report_left(m, inst,
-                            "rusticl gives wrong results for a collective over the work-group");
-        }
+    FOR_EACH_IN_CLASS (inst, m, OP_COLLECTIVE) {
+        uint64_t scope;
+        if (literal_bits(m, word(inst, GROUP_ALL_EXECUTION), &scope) && scope == SpvScopeWorkgroup)
+            report_left(m, inst,
+                        "rusticl gives wrong results for a collective over the work-group");
     }
 }
 

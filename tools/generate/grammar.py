@@ -45,6 +45,9 @@ CLASSES = {
     "OP_DECORATION": r".* OpDecorate\w*",
     "OP_EXTENDED": r".* OpExtInst(WithForwardRefsKHR)?",
     "OP_FLOAT_BINARY": r".* OpF(Add|Sub|Mul|Div|Rem|Mod)",
+    "OP_SPEC_CONSTANT": r".* OpSpecConstant(True|False|Composite|Op)?",
+    "OP_COLLECTIVE": r".* OpGroup(All|Any|Broadcast|[IF]Add|[FUS](Min|Max))",
+    "OP_INTEGER_DOT": r".* Op(S|U|SU)Dot(AccSat)?(KHR)?",
     "OP_WIDE_ARITHMETIC": r".* Op(IAddCarry|ISubBorrow|[US]MulExtended)",
 }
 
