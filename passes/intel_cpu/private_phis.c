@@ -30,8 +30,9 @@ static Id addressed_variable(Module *m, Id pointer)
 
 static Id address_as(Module *m, Id variable, Id type)
 {
-    Id pointer = cast_pointer(m, variable, pointee(m, type));
-    return type_of(m, pointer) == type ? pointer : EMIT(m, SpvOpPtrCastToGeneric, type, pointer);
+    if (storage_class(m, type) != SpvStorageClassGeneric)
+        return bitcast(m, type, variable);
+    return EMIT(m, SpvOpPtrCastToGeneric, type, cast_pointer(m, variable, pointee(m, type)));
 }
 
 /* The phi gives the number of its edge, and selects go by that. */

@@ -54,6 +54,11 @@ class PrivatePhis(Shapes):
             OpSelect _ _ $a $first""",
         )
 
+    def test_generic_pointers_are_cast_again(self):
+        casts = (f"%any_{name} = OpPtrCastToGeneric %generic_uint %{name}" for name in "ab")
+        body = lines(*casts, chosen("%any_a", "%any_b").replace("Phi %private", "Phi %generic"))
+        self.assert_shape(self.rewrite(body), "$b = OpPtrCastToGeneric _ _\nOpSelect _ _ $b _")
+
     def test_one_address_or_no_barrier_stays(self):
         self.assert_untouched(chosen("%a", "%far"))
         self.assert_untouched(chosen("%a", "%b", barrier=""))
