@@ -40,8 +40,10 @@ static void prepare_for_cbs(Module *m, IdMap *steered, IdMap *irreducible)
         if (!id_get(steered, id) || !id_get(waiting_functions(m), id) || !function->entry)
             continue;
         touch_private_memory(m, function, &by_value);
-        if (id_get(irreducible, id))
+        if (id_get(irreducible, id)) {
+            wait_after_collectives(m, function);
             demote_values(m, function);
+        }
     }
 }
 

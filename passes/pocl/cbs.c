@@ -8,6 +8,7 @@
 #include "analysis/symbols.h"
 #include "ir/builder.h"
 #include "ir/operands.h"
+#include "pocl/steering.h"
 #include "transform/hide.h"
 
 static void store(Module *m, Id variable, Id value)
@@ -72,6 +73,18 @@ void touch_private_memory(Module *m, const Function *function, const IdMap *pass
     touch(m, &variables, !is_kernel(m, function));
     cursor_after(m, barrier);
     touch(m, &variables, false);
+}
+
+/* ---- Collectives ---- */
+
+void wait_after_collectives(Module *m, const Function *function)
+{
+    FOR_EACH_INST (inst, function) {
+        if (is_a(inst, OP_COLLECTIVE)) {
+            cursor_before(m, next_inst(inst));
+            emit_barrier(m, word(inst, GROUP_ALL_EXECUTION));
+        }
+    }
 }
 
 /* ---- Values ---- */

@@ -46,13 +46,17 @@ static Id hidden_true_anew(Module *m)
     return is_not_zero(m, load_hidden(m, constant(m, int_type(m, 32), 1)));
 }
 
-void emit_group_barrier(Module *m)
+void emit_barrier(Module *m, Id scope)
 {
-    Id word_type = int_type(m, 32), group = constant(m, word_type, SpvScopeWorkgroup);
-    Id fence = constant(m, word_type,
+    Id fence = constant(m, int_type(m, 32),
                         SpvMemorySemanticsSequentiallyConsistentMask |
                             SpvMemorySemanticsWorkgroupMemoryMask);
-    EMIT_STATEMENT(m, SpvOpControlBarrier, group, group, fence);
+    EMIT_STATEMENT(m, SpvOpControlBarrier, scope, scope, fence);
+}
+
+void emit_group_barrier(Module *m)
+{
+    emit_barrier(m, constant(m, int_type(m, 32), SpvScopeWorkgroup));
 }
 
 /* PoCL before 7.0 stays with its fast method. Since both barriers are certain, it then copies

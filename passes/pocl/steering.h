@@ -4,6 +4,7 @@
 
 #include "analysis/cfg.h"
 
+void emit_barrier(Module *m, Id scope);
 void emit_group_barrier(Module *m);
 
 /* Sends the returns that block `start` dominates, or for 0 all of them, to a new last block, and

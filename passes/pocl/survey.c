@@ -53,7 +53,8 @@ static void find_trusted_blocks(Surveyor *s)
     }
 }
 
-/* By header. Unrolling and folding may leave any loop as an innermost one with a single exit. */
+/* By header. Unrolling and folding may leave any loop as an innermost one with a single exit, and
+ * any block of a cycle with several entries as the header of one. */
 static const bool *find_loops_that_get_barriers(const Surveyor *s)
 {
     bool *gets_barriers = NEW(&s->m->scratch, bool, s->cfg->count);
@@ -65,6 +66,8 @@ static const bool *find_loops_that_get_barriers(const Surveyor *s)
             is_visibly_divergent(s->m, test_of(&s->cfg->items[block])))
             gets_barriers[loop->header] = false;
     }
+    for (uint32_t block = 0; s->loops->irreducible && block < s->cfg->count; block++)
+        gets_barriers[block] |= s->is_trusted[block] && s->loops->irreducible[block];
     return gets_barriers;
 }
 

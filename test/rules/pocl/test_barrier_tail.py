@@ -168,6 +168,13 @@ class BarrierTail(Steering):
         for body in (TAIL, lines(BARRIER, two_entry_loop(WORK, WORK), BARRIER)):
             self.assertNotRegex(self.assert_steered(body), "OpStore .* Volatile")
 
+    def test_a_collective_in_an_irreducible_loop_gets_a_barrier_of_its_scope(self):
+        scan = "%scan = OpGroupIAdd %uint %uint_3 ExclusiveScan %x"
+        self.assert_shape(
+            self.assert_steered(two_entry_loop(scan, WORK)),
+            "OpGroupIAdd %uint %uint_3 ExclusiveScan _\nOpControlBarrier %uint_3 %uint_3 %uint_272",
+        )
+
     def test_a_pointer_crosses_as_a_number(self):
         self.assert_shape(
             self.assert_steered(two_entry_loop(BARRIER, WORK)),

@@ -11,6 +11,7 @@ from ..control import (
     in_helper,
     jump_if,
     lines,
+    two_entry_loop,
     when,
 )
 from .trust import Trust
@@ -27,6 +28,9 @@ class UniformLoop(Trust):
         self.assert_trust_ends(self.nested)
         for loop in LOOPS:
             self.assert_trust_ends(do_while("%x", loop("%y", WORK)))
+
+    def test_a_loop_with_two_entries_may_become_a_plain_one(self):
+        self.assert_trust_ends(two_entry_loop(WORK, WORK))
 
     def test_in_helpers_and_exported_functions(self):
         self.assert_trust_ends(do_while("%x", call()), functions=helper(do_while("%uint_999")))
