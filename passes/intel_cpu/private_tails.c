@@ -10,6 +10,7 @@
 typedef struct Tail {
     uint64_t variables; /* a digest of those that it accesses in memory, or 0 if there are none */
     const Block *block;
+    bool is_kept_apart;
 } Tail;
 
 static Id variable_in_memory(Module *m, const Inst *inst)
@@ -32,30 +33,34 @@ static bool ends_with_constant_load(Module *m, const Block *block)
 
 static Tail own_tail(Module *m, const Block *block)
 {
-    Tail tail = {0, block};
+    Tail tail = {.block = block};
     FOR_EACH_IN_BLOCK (inst, block) {
         Id variable = variable_in_memory(m, inst);
         if (variable)
             tail.variables = scramble(tail.variables + variable) | 1;
     }
+    tail.is_kept_apart = tail.variables && ends_with_constant_load(m, block);
     return tail;
 }
 
-/* The first of the tails that jump to a join, and whether they could be merged into one that picks
- * its variables. */
-static Tail merge_tails(Module *m, const Block *join, const Tail *tails, bool *picks_variables)
+/* The tail that stands for all that jump to a join. It is kept apart if they could be merged into
+ * one that picks its variables. */
+static Tail join_tails(Module *m, const Block *join, const Tail *tails)
 {
     Tail first = {0};
+    bool picks_variables = false;
     FOR_EACH (uint32_t, source, join->predecessors) {
         Tail tail = tails[*source];
-        if (!tail.variables)
-            continue;
-        if (ends_with_constant_load(m, tail.block)) {
-            *picks_variables = false;
-            return (Tail){0};
-        }
+        if (tail.is_kept_apart)
+            return tail;
         first = first.variables ? first : tail;
-        *picks_variables |= tail.variables != first.variables;
+        picks_variables |= tail.variables && tail.variables != first.variables;
+    }
+    if (picks_variables) {
+        cursor_before(m, first.block->terminator);
+        load_hidden(m, constant(m, int_type(m, 32), 0));
+        report_rewrite(m, first.block->terminator);
+        first.is_kept_apart = true;
     }
     return first;
 }
@@ -68,16 +73,9 @@ static void keep_tails_apart(Module *m, const Cfg *cfg)
             tails[block] = own_tail(m, &cfg->items[block]);
     }
     for (uint32_t block = 0; block < cfg->count; block++) {
-        const Block *join = &cfg->items[block];
-        bool picks_variables = false;
-        Tail first = merge_tails(m, join, tails, &picks_variables);
-        if (picks_variables) {
-            cursor_before(m, first.block->terminator);
-            load_hidden(m, constant(m, int_type(m, 32), 0));
-            report_rewrite(m, first.block->terminator);
-        } else if (!tails[block].variables && op(join->terminator) == SpvOpBranch) {
-            tails[block] = first;
-        }
+        Tail joined = join_tails(m, &cfg->items[block], tails);
+        if (!tails[block].variables && op(cfg->items[block].terminator) == SpvOpBranch)
+            tails[block] = joined;
     }
 }
 

@@ -6,6 +6,7 @@
 #include "analysis/pointers.h"
 #include "analysis/sources.h"
 #include "analysis/symbols.h"
+#include "ir/edits.h"
 #include "ir/types.h"
 #include "pocl/lifetimes.h"
 #include "pocl/pins.h"
@@ -156,10 +157,11 @@ static void pin_in_function(Pins *pins, Lifetimes *lifetimes, const Function *fu
     }
 }
 
-static void pin_loads_across_barriers(Module *m)
+/* Returns whether that may have put more loads at risk. */
+static bool pin_loads(Module *m)
 {
     const Risk *risks = NULL;
-    Pins pins;
+    Pins pins = {0};
     Lifetimes lifetimes;
     FOR_EACH_FUNCTION (function, m) {
         if (!survey_of(m, function)->blocks)
@@ -173,6 +175,14 @@ static void pin_loads_across_barriers(Module *m)
         if (risk.own || risk.in_callers)
             pin_in_function(&pins, &lifetimes, function, risk);
     }
+    return pins.has_indexed_private;
+}
+
+static void pin_loads_across_barriers(Module *m)
+{
+    enum { MAX_ROUNDS = 4 };
+    for (int round = 1; pin_loads(m) && round < MAX_ROUNDS; round++)
+        commit(m);
 }
 
 const Rule barrier_load_rule = {

@@ -34,8 +34,9 @@ static void pass_through_variable(Module *m, const Inst *read)
 
 /* If the driver split a private variable, a part that is read and never written might be left, and
  * PoCL crashes on that. A run-time offset keeps it whole. */
-static bool make_volatile(Module *m, const Inst *read, uint32_t pointer_at, uint32_t mask_at)
+static bool make_volatile(Pins *pins, const Inst *read, uint32_t pointer_at, uint32_t mask_at)
 {
+    Module *m = pins->m;
     uint32_t mask = optional_word(read, mask_at);
     if (mask & SpvMemoryAccessVolatileMask)
         return false;
@@ -45,6 +46,7 @@ static bool make_volatile(Module *m, const Inst *read, uint32_t pointer_at, uint
         Id zero = resize_unsigned(m, opaque_zero(m), m->pointer_width);
         Id bytes = binary(m, SpvOpPtrAccessChain, cast_pointer(m, pointer, int_type(m, 8)), zero);
         pointer = bitcast(m, type_of(m, pointer), bytes);
+        pins->has_indexed_private = true;
     }
     uint32_t *copy = edit_inst(m, read, MAX(word_count(read), mask_at + 1));
     copy[pointer_at] = pointer;
@@ -77,18 +79,19 @@ static bool copy_by_words(Module *m, const Inst *copy, uint32_t mask_at)
     return true;
 }
 
-static bool pin_copy(Module *m, const Inst *copy)
+static bool pin_copy(Pins *pins, const Inst *copy)
 {
     uint32_t mask_at =
         op(copy) == SpvOpCopyMemory ? COPY_MEMORY_MEMORY_ACCESS : COPY_MEMORY_SIZED_MEMORY_ACCESS;
-    return copy_by_words(m, copy, mask_at) || make_volatile(m, copy, COPY_MEMORY_SOURCE, mask_at);
+    return copy_by_words(pins->m, copy, mask_at) ||
+           make_volatile(pins, copy, COPY_MEMORY_SOURCE, mask_at);
 }
 
 bool pin(Pins *pins, const Inst *read)
 {
     Module *m = pins->m;
     if (is_a(read, OP_COPY))
-        return pin_copy(m, read);
+        return pin_copy(pins, read);
     if (id_get(&pins->is_pinned, read->id))
         return false;
     if (op(read) != SpvOpLoad)
@@ -96,7 +99,7 @@ bool pin(Pins *pins, const Inst *read)
     else if (is_opencl_number(m, read->type))
         pass_through_minimum(m, read);
     else
-        make_volatile(m, read, LOAD_POINTER, LOAD_MEMORY_ACCESS);
+        make_volatile(pins, read, LOAD_POINTER, LOAD_MEMORY_ACCESS);
     return true;
 }
 

@@ -7,7 +7,8 @@
 
 typedef struct Pins {
     Module *m;
-    IdMap is_pinned; /* by value */
+    IdMap is_pinned;          /* by value */
+    bool has_indexed_private; /* which keeps all that the pointer may point at in memory */
 } Pins;
 
 Pins find_pins(Module *m);

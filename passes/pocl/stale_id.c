@@ -61,7 +61,8 @@ static IdMap find_functions_with_bare_arms(Module *m)
 }
 
 /* Up to the first barrier the id is right. After it, any branch can lead to different copies of
- * what follows, which counts as a choice of barrier too. */
+ * what follows, which counts as a choice of barrier too. The optimizer makes such a branch of a
+ * test that it takes out of a loop. */
 static IdMap find_functions_at_risk(Module *m)
 {
     IdMap marked = id_map(m, &m->scratch), with_bare_arms = find_functions_with_bare_arms(m);
@@ -70,7 +71,8 @@ static IdMap find_functions_at_risk(Module *m)
             continue;
         const Survey *survey = survey_of(m, function);
         bool branches_on = survey->written.is_conditional && survey->written.ending == AFTER_BRANCH;
-        if (!branches_on && !id_get(&with_bare_arms, function->begin->id))
+        if (!branches_on && !survey->written.is_skipped_in_loop &&
+            !id_get(&with_bare_arms, function->begin->id))
             continue;
         Shape shape = survey->compiled;
         if (shape.is_conditional && (shape.has_several || shape.ending == AFTER_BRANCH) &&

@@ -68,6 +68,10 @@ class StaleId(Shapes):
         self.assert_untouched(lines(BARRIER, when("%uniform", WORK, BARRIER)))
         self.assertIn("GlobalOffset", self.rewrite(lines(BARRIER, for_loop("%y", BARRIER))))
 
+    def test_an_iteration_that_may_skip_a_barrier(self):
+        body = lines(BARRIER, for_loop("%y", for_loop("%y", WORK, BARRIER)))
+        self.assertIn("GlobalOffset", self.rewrite(body))
+
     def test_a_steered_kernel_needs_no_other_cure(self):
         found = findings(module(STALE + do_while("%x", do_while("%y"), BARRIER)), "--target=pocl")
         self.assertEqual({each["rule"] for each in found} - {"parted-loop"}, {"barrier-tail"})
