@@ -24,8 +24,8 @@ static Id addressed_variable(Module *m, Id pointer)
         }
         pointer = chain.base;
     }
-    return op(def(m, pointer)) == SpvOpVariable && is_private_variable(m, def(m, pointer)) ? pointer
-                                                                                           : 0;
+    const Inst *origin = def(m, pointer);
+    return op(origin) == SpvOpVariable && is_private_variable(m, origin) ? pointer : 0;
 }
 
 static Id address_as(Module *m, Id variable, Id type)

@@ -109,6 +109,8 @@ static Operands find_undefined_operands(Module *m)
 static void fill(Module *m, const Inst *variable)
 {
     cursor_at_prologue(m, function_of(m, variable));
+    if (edits(m)->cursor.offset <= offset_of(m, variable)) /* see late-variables */
+        cursor_after(m, variable);
     Id type = variable_type(m, variable), typed = cast_pointer(m, variable->id, type);
     if (layout_of(m, type).has_array)
         EMIT_STATEMENT(m, SpvOpLifetimeStart, typed, 0);

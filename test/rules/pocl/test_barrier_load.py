@@ -79,6 +79,24 @@ class BarrierLoad(Shapes):
             OpCopyMemorySized _ $same %ulong_4 Volatile""",
         )
 
+    def test_a_pin_that_keeps_a_variable_in_memory_puts_its_loads_at_risk(self):
+        callee = """%copies = OpFunction %void None %fn_void__private_uint
+            %from = OpFunctionParameter %private_uint
+            %copies_entry = OpLabel
+            %to = OpVariable %private_uint Function
+            OpCopyMemorySized %to %from %ulong_4
+            OpReturn
+            OpFunctionEnd"""
+        body = f"""{VARIABLE}
+            %t = OpVariable %private_a8_uint Function
+            %p = OpAccessChain %private_uint %t %x
+            OpStore %p %y
+            OpStore %v %x
+            %first = OpFunctionCall %void %copies %p
+            %second = OpFunctionCall %void %copies %v
+            %r = OpLoad %uint %v Aligned 4"""
+        self.assert_pinned(body, BARRIER, "OpStore %v %y", USE, of="_", functions=callee)
+
     def test_private_variables_count_if_they_stay_in_memory(self):
         rest = "OpStore %v %x", "%r = OpLoad %uint %p Aligned 4", BARRIER, "OpStore %v %y", USE
         other = VARIABLE.replace("%v", "%w")

@@ -1,4 +1,6 @@
-from ..shapes import Shapes, helper
+from lab import tools
+
+from ..shapes import Shapes, edited, helper, legalize, module
 
 
 class UndefinedArguments(Shapes):
@@ -35,6 +37,16 @@ class UndefinedArguments(Shapes):
             out, "$zero = OpConstantNull %float\nOpStore _ $zero\nOpBranchConditional _ _ _"
         )
         self.assertNotIn("OpLifetime", out)
+
+    def test_a_late_variable_is_filled_where_it_stands(self):
+        early = module("%v = OpUndef %private_float\n%a = OpLoad %float %v" + self.root)
+        late = edited(
+            early, "OpUndef %_ptr_Function_float", "OpVariable %_ptr_Function_float Function"
+        )
+        self.assert_shape(
+            tools.disassemble(legalize(late, *self.only())),
+            "$v = OpVariable _ Function\nOpStore $v _\nOpLoad %float $v",
+        )
 
     def test_an_array_that_is_set_in_part(self):
         body = """%v = OpVariable %private_a4_float Function
