@@ -3,6 +3,7 @@
 #include "analysis/effects.h"
 #include "analysis/layout.h"
 #include "analysis/loops.h"
+#include "analysis/uniformity.h"
 #include "ir/operands.h"
 #include "transform/detours.h"
 #include "transform/hide.h"
@@ -87,6 +88,33 @@ static bool find_gates(Gates *g, const bool *marks)
     return !g->around[0];
 }
 
+/* The gate of the loop that an operand comes out of, or null. */
+static const Gate *gate_passed_by(const Gates *g, const Function *function, uint32_t block,
+                                  const Inst *user, uint32_t index)
+{
+    const Inst *value = def(g->m, word(user, index));
+    if (word_kind(g->m, user, index) != WORD_ID || !has_typed_result(value) ||
+        !is_inside(function, value) || value < function->entry)
+        return NULL;
+    const Gate *gate = g->around[block_of(g->cfg, value)];
+    return gate == g->around[block] ? NULL : gate;
+}
+
+/* The phi after a gate would make such a value look divergent, to every driver. */
+static bool hides_uniform_value(const Gates *g, const Function *function)
+{
+    for (uint32_t block = 0; block < g->cfg->count; block++) {
+        FOR_EACH_IN_BLOCK (user, &g->cfg->items[block]) {
+            for (uint32_t i = first_operand(user); i < word_count(user); i++) {
+                if (gate_passed_by(g, function, block, user, i) &&
+                    !may_diverge(g->m, word(user, i)))
+                    return true;
+            }
+        }
+    }
+    return false;
+}
+
 static Id begin_block_on_edge(Module *m, const Block *source, const Block *target)
 {
     Id label = new_id(m);
@@ -129,13 +157,9 @@ static void use_joined_values(Gates *g, const Function *function, uint32_t block
     Module *m = g->m;
     FOR_EACH_IN_BLOCK (user, &g->cfg->items[block]) {
         for (uint32_t i = first_operand(user); i < word_count(user); i++) {
-            const Inst *value = def(m, word(user, i));
-            if (word_kind(m, user, i) != WORD_ID || !has_typed_result(value) ||
-                !is_inside(function, value) || value < function->entry)
-                continue;
-            const Gate *gate = g->around[block_of(g->cfg, value)];
-            if (gate && gate != g->around[block])
-                edit_operands(m, user)[i] = joined_value(g, gate, value->id);
+            const Gate *gate = gate_passed_by(g, function, block, user, i);
+            if (gate)
+                edit_operands(m, user)[i] = joined_value(g, gate, word(user, i));
         }
     }
 }
@@ -144,7 +168,7 @@ bool put_behind_gates(Module *m, const Function *function, const bool *marks)
 {
     Cfg *cfg = cfg_of(m, function);
     Gates g = {m, cfg, .around = NEW(&m->scratch, Gate *, cfg->count)};
-    if (!can_make_divergent_zero(m) || !find_gates(&g, marks))
+    if (!can_make_divergent_zero(m) || !find_gates(&g, marks) || hides_uniform_value(&g, function))
         return false;
     for (uint32_t block = 0; block < cfg->count; block++) {
         if (g.around[block] && g.around[block]->loop->header == block)

@@ -44,6 +44,10 @@ class PartedLoop(Trust):
                 OpStore _ $last""",
             )
 
+    def test_a_uniform_value_from_the_loop_rules_a_gate_out(self):
+        loop = do_while("%x", "%twice = OpIAdd %uint %y %y")
+        self.assert_trust_ends(lines(loop, BARRIER, "OpStore %own %twice"))
+
     def test_each_of_several_loops_gets_its_own(self):
         loops = [loop("%x", WORK) for loop in LOOPS]
         self.assertEqual(self.rewrite(lines(*loops, BARRIER)).count("OpBitwiseAnd"), 3)
