@@ -35,26 +35,31 @@ static bool has_fixed_part(const Variance *v, const Function *function, uint32_t
             has_fixed_part(v, function, block, choice, inst->arg[1], depth - 1));
 }
 
-static void pin_choice(const Variance *v, Outcomes *outcomes, const Function *function,
-                       uint32_t block, const Inst *choice)
+typedef enum { SAFE = 0, SPARED = 1, PINNED = 2 } Verdict;
+
+static Verdict pin_choice(const Variance *v, Outcomes *outcomes, const Function *function,
+                          uint32_t block, const Inst *choice)
 {
     Module *m = v->m;
     uint32_t at = op(choice) == SpvOpSelect ? SELECT_CONDITION : BRANCH_TEST;
     Id condition = word(choice, at), type = type_of(m, condition);
     if (is_vector(m, type) ||
         !has_fixed_part(v, function, block, choice, condition, MAX_PARTS_DEPTH))
-        return;
+        return SAFE;
     if (!id_get(&v->runs_in_a_loop, function->begin->id) &&
         only_feeds_divergent_values(outcomes, function, block, choice))
-        return;
+        return op(choice) == SpvOpSelect ? SAFE : SPARED;
     cursor_before(m, choice);
     condition = flip_by(m, condition, changing_zero(v, function));
     edit_operands(m, choice)[at] = condition;
     report_rewrite(m, choice);
+    return PINNED;
 }
 
-static void pin_invariant_choices(Module *m)
+/* Returns the verdicts that occur. */
+static uint32_t pin_choices(Module *m)
 {
+    uint32_t verdicts = 0;
     Variance v = find_variance(m);
     Outcomes outcomes = outcomes_create(m);
     FOR_EACH_FUNCTION (function, m) {
@@ -64,10 +69,18 @@ static void pin_invariant_choices(Module *m)
                 continue;
             FOR_EACH_IN_BLOCK (inst, &cfg->items[block]) {
                 if (op(inst) == SpvOpSelect || is_a(inst, OP_CONDITIONAL_BRANCH))
-                    pin_choice(&v, &outcomes, function, block, inst);
+                    verdicts |= pin_choice(&v, &outcomes, function, block, inst);
             }
         }
     }
+    return verdicts;
+}
+
+/* An `if` that was spared for having no effects has one once a select in it is pinned. */
+static void pin_invariant_choices(Module *m)
+{
+    if (pin_choices(m) == (SPARED | PINNED) && commit(m))
+        pin_choices(m);
 }
 
 const Rule invariant_choice_rule = {

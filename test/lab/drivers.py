@@ -37,6 +37,7 @@ def environment(driver: str) -> dict[str, str]:
     if driver in ("cpu-2023.2", "cpu-2024.2"):
         # On a processor that they do not know, these call their own library with the wrong ABI.
         env["CL_CONFIG_CPU_TARGET_ARCH"] = "core-avx2"
+        env["CL_CONFIG_CPU_FORCE_LOCAL_MEM_SIZE"] = "256KB"  # some generated kernels take over 32
     if driver == "pocl-7.1-llvm21":
         env["POCL_PATH_LLVM_SPIRV"] = str(root / "llvm-spirv")
     if driver in RUSTICL_DRIVERS:

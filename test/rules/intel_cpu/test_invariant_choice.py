@@ -51,6 +51,11 @@ class InvariantChoice(Shapes):
         self.assert_untouched(do_while("%y", for_loop("%x", WORK, start="%outer_i"), name="outer"))
         self.assert_untouched(do_while("%y", do_while("%x", WORK)))
 
+    def test_a_pinned_select_gives_its_if_an_effect(self):
+        side = when("%c", SELECT, name="if") + "\n%merged = OpPhi %uint %x %if_if %picked %if_then"
+        out = self.rewrite(lines(DIVERGENT, do_while("%y", side)))
+        self.assertEqual(out.count("OpLogicalNotEqual"), 2)
+
     def test_a_switch(self):
         for kind, convert in (("uint", "OpCopyObject"), ("ulong", "OpUConvert")):
             body = f"%n = {convert} %{kind} %x\n" + do_while("%y", switch("%n", WORK, WORK))
